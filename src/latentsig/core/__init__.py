@@ -1,0 +1,1 @@
+"""Frozen types, recipes, errors, seeds and the one parallel call site."""

@@ -1,0 +1,58 @@
+"""Names for array types, and the rule for working through a large matrix in pieces."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+_BLOCK_CELLS = 1 << 20
+
+
+class Matrix(Protocol):
+    """Samples x genes, in memory or on disk. Indexing by rows gives an array."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows: Any, /) -> Any: ...
+
+
+def blocks(length: int, width: int, cells: int = _BLOCK_CELLS) -> Iterator[slice]:
+    """Slices of `length` rows that keep temporaries of `width` columns small. They never depend on the thread count."""
+    step = max(1, cells // max(1, width))
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+
+
+@dataclass(frozen=True)
+class LazyRows:
+    """A matrix whose rows are computed, or read from disk, when they are asked for."""
+
+    shape: tuple[int, ...]
+    read: Callable[[Array], Array]
+
+    def __getitem__(self, rows: Any, /) -> Array:
+        return self.read(np.arange(self.shape[0])[rows])
+
+
+def even_rows(count: int, most: int) -> Array:
+    """At most `most` evenly spaced indices below `count`."""
+    return np.arange(0, count, max(1, -(-count // most)))
+
+
+def largest(scores: Array, count: int) -> Array:
+    """Indices of the `count` largest scores, best first. Ties go to the lower index."""
+    if not 0 < count < len(scores):
+        return np.argsort(-scores, kind="stable")[:count]
+    near = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return near[np.argsort(-scores[near], kind="stable")[:count]]
+
+
+def column_deviations(x: Array) -> Array:
+    """`x.std(axis=0)` without a temporary of the size of `x`."""
+    mean = x.mean(axis=0)
+    squares = sum(np.square(x[rows] - mean).sum(axis=0) for rows in blocks(*x.shape))
+    return np.sqrt(squares / len(x))

@@ -1,0 +1,26 @@
+"""The record of one run: what was read, and every repair, guess and caution."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    sha256: str
+
+
+@dataclass
+class Journal:
+    """`notes` are repairs and guesses. `cautions` undermine the result, and stand at the top of its report."""
+
+    inputs: list[Input] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def caution(self, text: str) -> None:
+        if text not in self.cautions:
+            self.cautions.append(text)

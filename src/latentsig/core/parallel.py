@@ -1,0 +1,98 @@
+"""The one place where work is spread: over threads, or over a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from threading import Event
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from latentsig.core.errors import InputError
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+# Called with (label, tasks done, tasks in all). The command line sets it to draw progress bars.
+listener: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("listener", default=None)
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+def checkpoint() -> None:
+    """Long tasks call this between steps, so that Ctrl-C or another task's error ends them too."""
+    abandoned = _abandoned.get()
+    if abandoned is not None and abandoned.is_set():
+        raise InterruptedError
+
+
+def _in_thread(abandoned: Event, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    token = _abandoned.set(abandoned)
+    try:
+        return function(*arguments)
+    finally:
+        _abandoned.reset(token)
+
+
+def _on_cluster(_: None, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    # Tasks may share a process, so the limit is never lifted: one task's exit would change another's sums.
+    threadpool_limits(1, "blas")
+    return function(*arguments)
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Where tasks run. `threads` of None means every core. `device` is where autoencoders train."""
+
+    threads: int | None = None
+    scheduler: str | None = None
+    device: str = "cpu"
+    quiet: bool = False
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise InputError(f"--threads is {self.threads}. Give 1 or more, or leave it out to use every core.")
+
+    @property
+    def workers(self) -> int:
+        with self._backend():
+            return int(joblib.effective_n_jobs(None))
+
+    @contextmanager
+    def _backend(self) -> Iterator[None]:
+        if self.scheduler is None:
+            with joblib.parallel_config("threading", n_jobs=min(self.threads or 1 << 16, joblib.cpu_count())):
+                yield
+            return
+        try:
+            from distributed import Client
+
+            client = Client(self.scheduler, timeout=10, set_as_default=False)
+        except ImportError:
+            raise InputError("--scheduler needs Dask. Install latentsig[dask].") from None
+        except (OSError, ValueError) as error:
+            raise InputError(f"--scheduler {self.scheduler}: {error}. Check the scheduler's address.") from None
+        with client, joblib.parallel_config("dask", client=client, n_jobs=-1):
+            yield
+
+    def map(
+        self, function: Callable[[Any, Task], Outcome], shared: Any, tasks: Sequence[Task], label: str
+    ) -> list[Outcome]:
+        """`function(shared, task)` for each task, in order."""
+        report = None if self.quiet else listener.get()
+        abandoned = Event()
+        call, flag = (_in_thread, abandoned) if self.scheduler is None else (_on_cluster, None)
+        outcomes: list[Outcome] = []
+        with self._backend(), threadpool_limits(1, "blas"):
+            try:
+                if report:
+                    report(label, 0, len(tasks))
+                calls = (joblib.delayed(call)(flag, function, shared, task) for task in tasks)
+                for outcome in joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="all")(calls):
+                    outcomes.append(outcome)
+                    if report:
+                        report(label, len(outcomes), len(tasks))
+            finally:
+                abandoned.set()
+        return outcomes

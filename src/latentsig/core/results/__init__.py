@@ -1,0 +1,1 @@
+"""What each analysis found. Tables are DataFrames whose columns the manual lists."""
