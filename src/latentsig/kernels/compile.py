@@ -1,0 +1,32 @@
+"""The one decorator that compiles kernels.
+
+Numba fingerprints only a kernel's own file. Keep compiled callees and constants beside their caller, and touch every
+kernel file when the options here change.
+"""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numba
+
+
+def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
+    try:
+        return jit(cache=True)(function)
+    except RuntimeError:
+        warnings.warn(
+            "No writable folder for compiled code, so every run compiles anew. Set NUMBA_CACHE_DIR.", stacklevel=1
+        )
+        return jit(function)
+
+
+kernel = _compile
+
+# For helpers of a hot loop. They may not allocate: without reference counts, passing them an array is free.
+inlined = partial(_compile, forceinline=True, _nrt=False)
+
+# Lets sums vectorise. The order of a sum then depends on the processor, never on the thread count.
+vector_kernel = partial(_compile, fastmath={"reassoc", "contract"})

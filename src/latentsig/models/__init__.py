@@ -1,0 +1,1 @@
+"""Autoencoders, the forest and linear models on arrays."""

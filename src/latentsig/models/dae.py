@@ -1,0 +1,79 @@
+"""The tied-weight denoising autoencoder (Vincent et al. 2008).
+
+y = f(s W x* + b) encodes the corrupted input x*, and z = g(W'y + b') decodes it. With a linear g and half the squared
+error, or a sigmoid g and cross-entropy, the loss has the gradient z - x at g's input, so a step computes no logarithm.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from latentsig.core.arrays import Array, Matrix
+from latentsig.core.fitted import Encoder
+from latentsig.core.recipe import Autoencoder
+from latentsig.core.seeds import generator
+from latentsig.models.encoding import activate
+from latentsig.models.training import Job, Trained, padded_genes
+
+
+@dataclass(frozen=True)
+class Denoiser:
+    """Parameters are (W as units x genes, b, b'); knobs are (corruption, input scale)."""
+
+    activation: str
+    loss: str
+    biases: bool
+    noise: str
+
+    def _corrupt(self, x: Any, genes: Any, corruption: Any, noise: Callable[..., Any]) -> Any:
+        hit = noise(x.shape) < corruption
+        if self.noise == "mask":
+            return jnp.where(hit, 0, x / (1 - corruption))
+        return jnp.where(hit, noise(x.shape, 1) * genes, x)
+
+    def gradient(self, params: Any, x: Any, weight: Any, genes: Any, knobs: Any, noise: Callable[..., Any]) -> Any:
+        weights, bias, decoder_bias = params
+        seen = self._corrupt(x, genes, knobs[0], noise) * knobs[1]
+        y, through_activation = jax.vjp(lambda a: activate(self.activation, a), seen @ weights.T + bias)
+        z = activate("linear" if self.loss == "squared" else "sigmoid", y @ weights + decoder_bias)
+        error = (z - x) * genes * weight[:, None]
+        (back,) = through_activation(error @ weights.T)
+        if len(x) == 1:
+            # As outer products, these fuse into the update and make one pass over the weights, not three.
+            tied = y.T * error + back.T * seen
+        else:
+            tied = y.T @ error + back.T @ seen
+        if not self.biases:
+            return tied, jnp.zeros_like(bias), jnp.zeros_like(decoder_bias)
+        return tied, back.sum(axis=0), error.sum(axis=0)
+
+    def losses(self, params: Any, x: Any, genes: Any, knobs: Any) -> Any:
+        weights, bias, decoder_bias = params
+        a = activate(self.activation, x * knobs[1] @ weights.T + bias) @ weights + decoder_bias
+        return ((a - x) ** 2 / 2 if self.loss == "squared" else jax.nn.softplus(a) - x * a) @ genes
+
+
+def denoiser_job(data: Matrix, settings: Autoencoder, seed: int, held_out: Array | None = None) -> Job:
+    samples, genes = data.shape
+    units = settings.units
+    if settings.samples_per_unit:
+        units = max(1, min(units, samples // settings.samples_per_unit))
+    init_scale, input_scale = (a / genes**b for a, b in (settings.init_scale, settings.input_scale))
+    random = generator(seed, "weights")
+    draws = random.normal(size=(units, genes)) if settings.init == "normal" else random.uniform(-1, 1, (units, genes))
+    weights = np.zeros((units, padded_genes(genes)), np.float32)
+    weights[:, :genes] = init_scale * draws
+    params = weights, np.zeros(units, np.float32), np.zeros(weights.shape[1], np.float32)
+    model = Denoiser(settings.activation, settings.loss, settings.biases, settings.noise)
+    return Job(model, params, (settings.corruption, input_scale), data, settings.training, seed, held_out)
+
+
+def denoiser_encoder(job: Job, trained: Trained, activation: str) -> tuple[Encoder, Array]:
+    """The trained encoder, with the input scale folded in, and the weights as genes x units."""
+    weights, bias, _ = trained.params
+    weights = np.ascontiguousarray(weights[:, : job.data.shape[1]].T)
+    return Encoder(((weights * np.float32(job.knobs[1]), bias),), activation), weights

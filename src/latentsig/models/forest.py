@@ -1,0 +1,79 @@
+"""A random forest on a target matrix: class indicators, or numbers."""
+
+from dataclasses import dataclass
+from math import isqrt
+
+import numpy as np
+
+from latentsig.core.arrays import Array, blocks
+from latentsig.core.fitted import Forest
+from latentsig.kernels import forest as kernels
+
+
+@dataclass(frozen=True)
+class Growth:
+    """How trees are grown. `bag` caps a tree's bootstrap draws; `tries` is the features tried a node. 0 means
+    as many draws as samples, and the square root of the feature count."""
+
+    trees: int = 500
+    bag: int = 0
+    tries: int = 0
+    min_split: int = 2
+
+
+class _Grower:
+    """Training data with every feature ranked."""
+
+    def __init__(self, x: Array, targets: Array, growth: Growth) -> None:
+        n, features = x.shape
+        self.columns = np.ascontiguousarray(x.T, np.float32)
+        self.targets = np.ascontiguousarray(targets.T, np.float32)
+        self.order = np.argsort(self.columns, axis=1).astype(np.uint32)
+        self.ordered = np.sort(self.columns, axis=1)
+        self.rank = np.empty_like(self.order)
+        np.put_along_axis(self.rank, self.order, np.arange(n, dtype=np.uint32), axis=1)
+        self.draws = min(growth.bag or n, n)
+        self.tries = min(growth.tries or isqrt(features), features)
+        self.min_split = growth.min_split
+
+    def grow(self, seeds: Array) -> Forest:
+        room = 2 * self.draws * len(seeds)
+        roots = np.empty(len(seeds), np.uint32)
+        nodes = (
+            np.empty(room, np.uint32),
+            np.empty(room, np.float32),
+            np.empty(room, np.uint32),
+            np.empty((room, len(self.targets)), np.float32),
+        )
+        ranked = self.ordered, self.order, self.rank, self.targets
+        used = kernels.grow(*ranked, seeds, self.draws, self.tries, self.min_split, roots, *nodes)
+        return Forest(roots, *(array[:used].copy() for array in nodes))
+
+
+def _tree_seeds(seed: int, trees: int) -> Array:
+    return np.random.SFC64(seed).random_raw(trees)
+
+
+def fit_forest(x: Array, targets: Array, growth: Growth, seed: int) -> Forest:
+    """Grow a forest on finite `x` (samples x features) and `targets` (samples x outputs)."""
+    return _Grower(x, targets, growth).grow(_tree_seeds(seed, growth.trees))
+
+
+def predict_forest(forest: Forest, x: Array) -> Array:
+    """The mean leaf value over trees: class probabilities, or a regression's prediction."""
+    total = np.zeros((len(x), forest.value.shape[1]))
+    kernels.predict(np.ascontiguousarray(x, np.float32), *forest.arrays, total)
+    return total / len(forest.roots)
+
+
+def permutation_importance(x: Array, targets: Array, growth: Growth, seed: int) -> Array:
+    """Each feature's mean rise in out-of-bag squared error when it is permuted (Breiman 2001), unscaled.
+
+    With one 0/1 target and pure leaves this is the fall in accuracy. Trees are grown in batches and dropped once scored.
+    """
+    grower, seeds = _Grower(x, targets, growth), _tree_seeds(seed, growth.trees)
+    total = np.zeros(x.shape[1])
+    for batch in blocks(growth.trees, 8 * grower.draws):
+        forest = grower.grow(seeds[batch])
+        kernels.add_importance(grower.columns, grower.targets, seeds[batch], grower.draws, *forest.arrays, total)
+    return total / growth.trees

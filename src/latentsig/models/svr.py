@@ -1,0 +1,18 @@
+"""Support-vector regression as R's e1071 runs it by default."""
+
+import numpy as np
+
+from latentsig.core.arrays import Array
+from latentsig.core.recipe import Regression
+
+
+def predict_svr(x: Array, y: Array, test_x: Array, settings: Regression) -> Array:
+    """An RBF kernel with gamma = 1 / features, after scaling x and y by their sample SDs."""
+    from sklearn.svm import SVR
+
+    x = x.astype(np.float64)
+    mean, deviation, spread = x.mean(axis=0), x.std(axis=0, ddof=1), y.std(ddof=1) or 1.0
+    deviation[deviation == 0] = 1
+    model = SVR(gamma=1 / x.shape[1], C=settings.svr_cost, epsilon=settings.svr_epsilon)
+    model.fit((x - mean) / deviation, (y - y.mean()) / spread)
+    return model.predict((test_x - mean) / deviation) * spread + y.mean()

@@ -1,0 +1,199 @@
+"""The training loop that both autoencoders share. A whole run compiles to one program."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from latentsig.core.arrays import Array, Matrix, blocks
+from latentsig.core.errors import InputError
+from latentsig.core.recipe import Training
+from latentsig.core.seeds import generator
+from latentsig.models.backend import find_device
+
+# Shapes are rounded up to these, so that the folds of a run share one compilation.
+_ROW_STEP, _GENE_STEP = 16, 64
+_STREAMED_CELLS = 1 << 24
+_BATCHED_CELLS = 1 << 29
+
+
+class Model(Protocol):
+    """A hashable description of a network. `knobs` are its numeric settings, which change without recompiling."""
+
+    def gradient(self, params: Any, x: Any, weight: Any, genes: Any, knobs: Any, noise: Callable[..., Any]) -> Any:
+        """The gradient of the rows' losses, weighted by `weight`. `genes` is 1 on real columns and 0 on padding."""
+
+    def losses(self, params: Any, x: Any, genes: Any, knobs: Any) -> Any:
+        """Each row's loss, without noise."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One network to train. Where `held_out` is given, the mean loss on both sets is recorded after every epoch.
+    Data that are not an array are read in chunks, and never held whole."""
+
+    model: Model
+    params: Any
+    knobs: tuple[float, ...]
+    data: Matrix
+    training: Training
+    seed: int
+    held_out: Array | None = None
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`curves` is epochs x (training loss, held-out loss)."""
+
+    params: Any
+    curves: Array
+
+
+def padded_genes(genes: int) -> int:
+    return -(-genes // _GENE_STEP) * _GENE_STEP
+
+
+def epoch_count(samples: int, training: Training) -> int:
+    steps = -(-samples // training.batch)
+    epochs = max(training.epochs, -(-training.min_steps // steps))
+    return min(epochs, max(1, training.max_steps // steps)) if training.max_steps else epochs
+
+
+def _uniform(seed: Any, shape: tuple[int, int], stream: int = 0) -> Any:
+    """Draws in (0, 1) from a hash of each cell's position. It fuses into the loop that uses it, where `jax.random`
+    would cost more than the matrix products."""
+    rows, columns = (jax.lax.broadcasted_iota(jnp.uint32, shape, axis) for axis in (0, 1))
+    z = seed + rows * jnp.uint32(0x9E3779B1) + (columns * 4 + stream) * jnp.uint32(0x85EBCA77)
+    z = (z ^ (z >> 16)) * jnp.uint32(0x7FEB352D)
+    z = (z ^ (z >> 15)) * jnp.uint32(0x846CA68B)
+    return ((z >> 9).astype(jnp.int32).astype(jnp.float32) + 0.5) * 2.0**-23
+
+
+def _optimiser(name: str, rate: Any, beta2: float) -> Any:
+    return optax.adam(rate, b2=beta2) if name == "adam" else optax.sgd(rate)
+
+
+def _epochs(model: Model, optimiser: str, beta2: float, inputs: dict[str, Any]) -> Any:
+    """Run a plan of epochs x steps x rows, where -1 marks padding."""
+    descent = _optimiser(optimiser, inputs["rate"], beta2)
+    data, genes, knobs = inputs["data"], inputs["genes"], inputs["knobs"]
+
+    def step(carry: Any, planned: Any) -> Any:
+        (params, state), (rows, seed) = carry, planned
+        real = (rows >= 0).astype(jnp.float32)
+        gradient = model.gradient(params, data[rows], real / real.sum(), genes, knobs, partial(_uniform, seed))
+        updates, state = descent.update(gradient, state)
+        return (optax.apply_updates(params, updates), state), None
+
+    def epoch(carry: Any, planned: Any) -> Any:
+        carry, _ = jax.lax.scan(step, carry, planned)
+        if inputs["watched"] is None:
+            return carry, jnp.zeros(2)
+        rows, shares = inputs["watched"]
+        return carry, shares @ model.losses(carry[0], rows, genes, knobs)
+
+    state = descent.init(inputs["params"]) if inputs["state"] is None else inputs["state"]
+    return jax.lax.scan(epoch, (inputs["params"], state), (inputs["plan"], inputs["seeds"]))
+
+
+# XLA splits work by the cores that it sees, never by --threads, so that option changes no sum. Folds already run side
+# by side, and these products are too small to gain from being split again.
+@partial(jax.jit, static_argnums=(0, 1, 2, 3), compiler_options={"xla_cpu_multi_thread_eigen": False})
+def _compiled(model: Model, optimiser: str, beta2: float, batched: bool, inputs: dict[str, Any]) -> Any:
+    run = partial(_epochs, model, optimiser, beta2)
+    # A GPU would otherwise multiply in TensorFloat-32, and differ from the CPU in the third digit.
+    with jax.default_matmul_precision("highest"):
+        return jax.vmap(run)(inputs) if batched else run(inputs)
+
+
+def _pad(x: Array) -> Array:
+    padded = np.zeros((-(-len(x) // _ROW_STEP) * _ROW_STEP, padded_genes(x.shape[1])), np.float32)
+    padded[: len(x), : x.shape[1]] = x
+    return padded
+
+
+def _inputs(job: Job, x: Array, epochs: int, random: np.random.Generator) -> dict[str, Any]:
+    data, training = _pad(x), job.training
+    batch = min(training.batch, len(data))
+    plan = np.full((epochs, -(-len(x) // batch) * batch), -1, np.int32)
+    plan[:, : len(x)] = np.arange(len(x))
+    if training.shuffle:
+        plan[:, : len(x)] = random.permuted(plan[:, : len(x)], axis=1)
+    plan = plan.reshape(epochs, -1, batch)
+    watched = None
+    if job.held_out is not None:
+        rows = _pad(np.vstack([x, job.held_out]))
+        shares = np.zeros((2, len(rows)), np.float32)
+        shares[0, : len(x)], shares[1, len(x) : len(x) + len(job.held_out)] = 1 / len(x), 1 / len(job.held_out)
+        watched = rows, shares
+    return {
+        "params": job.params,
+        "state": None,
+        "knobs": np.array(job.knobs, np.float32),
+        "rate": np.float32(training.rate / (job.data.shape[0] if training.rate_over_samples else 1)),
+        "data": data,
+        "genes": (np.arange(data.shape[1]) < x.shape[1]).astype(np.float32),
+        "plan": plan,
+        "seeds": random.integers(2**32, size=plan.shape[:2], dtype=np.uint32),
+        "watched": watched,
+    }
+
+
+def _run(job: Job, inputs: dict[str, Any], device: str, batched: bool = False) -> Any:
+    with jax.default_device(find_device(device)):
+        return jax.device_get(_compiled(job.model, job.training.optimiser, job.training.beta2, batched, inputs))
+
+
+def _checked(params: Any, curves: Array) -> Trained:
+    if not all(np.isfinite(array).all() for array in jax.tree.leaves(params)):
+        raise InputError("The autoencoder's training diverged. Lower its training.rate in a recipe file.")
+    return Trained(params, curves)
+
+
+def _whole(job: Job) -> dict[str, Any]:
+    return _inputs(job, job.data[:], epoch_count(job.data.shape[0], job.training), generator(job.seed, "training"))
+
+
+def _stream(job: Job, device: str) -> Trained:
+    samples, genes = job.data.shape
+    random, params, state = generator(job.seed, "training"), job.params, None
+    chunk = max(1, _STREAMED_CELLS // genes // job.training.batch) * job.training.batch
+    curves = np.zeros((epoch_count(samples, job.training), 2))
+    for curve in curves:
+        order = random.permutation(samples) if job.training.shuffle else np.arange(samples)
+        for start in range(0, samples, chunk):
+            rows = np.sort(order[start : start + chunk])
+            inputs = _inputs(job, job.data[rows], 1, random) | {"params": params, "state": state}
+            (params, state), losses = _run(job, inputs, device)
+            curve += losses[0] * len(rows) / samples
+    return _checked(params, curves)
+
+
+def train(job: Job, device: str = "cpu") -> Trained:
+    if not isinstance(job.data, np.ndarray):
+        return _stream(job, device)
+    (params, _), curves = _run(job, _whole(job), device)
+    return _checked(params, curves)
+
+
+def train_together(jobs: Sequence[Job], device: str) -> list[Trained]:
+    """Train jobs of one shape in one vectorised program, which keeps a GPU busy. Agrees with `train` within rounding."""
+    inputs = [_whole(job) for job in jobs]
+    alike = defaultdict(list)
+    for index, (job, given) in enumerate(zip(jobs, inputs, strict=True)):
+        shapes = tuple(np.shape(array) for array in jax.tree.leaves(given))
+        alike[job.model, job.training.optimiser, job.training.beta2, shapes].append(index)
+    trained = {}
+    for indices in alike.values():
+        for block in blocks(len(indices), inputs[indices[0]]["data"].size, _BATCHED_CELLS):
+            stacked = jax.tree.map(lambda *arrays: np.stack(arrays), *(inputs[i] for i in indices[block]))
+            (params, _), curves = _run(jobs[indices[0]], stacked, device, batched=True)
+            for place, index in enumerate(indices[block]):
+                trained[index] = _checked(jax.tree.map(partial(np.take, indices=place, axis=0), params), curves[place])
+    return [trained[index] for index in range(len(jobs))]
