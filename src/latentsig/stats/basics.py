@@ -1,0 +1,48 @@
+"""Ranks, correlations and false discovery rates. Importing `scipy.stats` for these would double a small run's time."""
+
+import numpy as np
+
+from latentsig.core.arrays import Array
+
+
+def ranks(values: Array) -> Array:
+    """Ranks from 1, with ties sharing their mean; down each column of a matrix."""
+    if values.ndim == 2:
+        return np.array([ranks(column) for column in values.T]).reshape(values.shape[::-1]).T
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right") + 1) / 2
+
+
+def unit_columns(x: Array) -> Array:
+    """Columns centred and of length 1, so that their products are correlations. A constant column becomes zeros."""
+    centred = x - x.mean(axis=0)
+    length = np.sqrt(np.einsum("i...,i...->...", centred, centred))
+    return centred / np.where(np.ptp(x, axis=0) > 0, np.maximum(length, 1e-30), np.inf).astype(centred.dtype)
+
+
+def correlation(x: Array, y: Array) -> Array:
+    """Pearson's r of each column of `x` with each of `y`; 0 for a constant column."""
+    return np.clip(unit_columns(x).T @ unit_columns(y), -1, 1)
+
+
+def spearman(x: Array, y: Array) -> Array:
+    return correlation(ranks(x), ranks(y))
+
+
+def basis_of(x: Array) -> Array:
+    """Orthonormal columns that span the centred columns of `x`."""
+    left, singular, _ = np.linalg.svd(unit_columns(x.astype(np.float64)), full_matrices=False)
+    return left[:, singular > 1e-6]
+
+
+def false_discovery_rate(p: Array) -> Array:
+    """Benjamini-Hochberg q-values."""
+    order = np.argsort(p)[::-1]
+    q = np.empty(len(p))
+    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return np.minimum(q, 1)
+
+
+def exceedance(observed: float, null: Array) -> float:
+    """(b + 1) / (B + 1), where b of the B null values do as well (Phipson and Smyth 2010)."""
+    return float((np.sum(null >= observed - 1e-12) + 1) / (len(null) + 1))
