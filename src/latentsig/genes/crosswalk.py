@@ -1,0 +1,24 @@
+"""Finding one platform's genes on another."""
+
+from collections import defaultdict
+
+from latentsig.core.arrays import Array
+from latentsig.genes.identifiers import stable_id
+
+
+def crosswalk(genes: Array, symbols: Array, other_genes: Array, other_symbols: Array) -> list[list[int]]:
+    """For each gene, its places among the others: by id, by id without its version, or by symbol.
+
+    An id that both sides have never stands in for another of the same symbol, since two probes differ in level.
+    """
+    exact, own = {gene: place for place, gene in enumerate(other_genes)}, set(genes)
+    by_id, by_symbol = defaultdict(list), defaultdict(list)
+    for place, (gene, symbol) in enumerate(zip(other_genes, other_symbols, strict=True)):
+        if gene not in own:
+            by_id[stable_id(gene).casefold()].append(place)
+            by_symbol[symbol].append(place)
+    by_symbol.pop("", None)
+    return [
+        [exact[gene]] if gene in exact else by_id.get(stable_id(gene).casefold()) or by_symbol.get(symbol, [])
+        for gene, symbol in zip(genes, symbols, strict=True)
+    ]
