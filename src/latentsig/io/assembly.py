@@ -1,0 +1,122 @@
+"""Turning a grid into a samples x genes matrix with both axes sorted, so that the file's order changes no result."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from latentsig.core.arrays import Array, LazyRows, Matrix, blocks, even_rows
+from latentsig.core.errors import InputError, examples
+from latentsig.core.journal import Journal
+from latentsig.genes.dates import repair_dates
+from latentsig.io import limits
+from latentsig.io.grid import Grid
+from latentsig.io.matrix_columns import repeated
+from latentsig.io.scale import XENA_COUNTS, settle_scale
+
+STREAMED_FROM_CELLS = 1 << 27
+_TALLIES = ("__", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "no_feature", "not_aligned")
+_SCALE_CELLS = 1 << 19
+
+
+@dataclass(frozen=True)
+class Assembled:
+    """`first` is each gene's first place on the grid's gene axis."""
+
+    values: Matrix
+    genes: Array
+    first: Array
+    scale: str
+
+
+def _gene_order(name: str, ids: list[str], journal: Journal) -> tuple[Array, Array, Array]:
+    """The sorted genes; the places of their rows, in that order; and where each gene's rows start among these."""
+    ids = repair_dates(ids, journal)
+    tallies = {id_ for id_ in ids if id_.lower().startswith(_TALLIES) or id_.lower() in ("total", "sum")}
+    if tallies:
+        journal.note(f"{Path(name).name}: these rows are tallies, not genes: {examples(sorted(tallies))}.")
+    order = sorted((i for i, id_ in enumerate(ids) if id_ and id_ not in tallies), key=ids.__getitem__)
+    if not order:
+        raise InputError(f"{name}: no row has a gene id. Put the ids in the first column.")
+    if "" in ids:
+        journal.note(f"{Path(name).name}: left out {ids.count('')} row(s) without an id.")
+    ordered = np.array([ids[i] for i in order], object)
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    return ordered[starts], np.array(order), starts
+
+
+def _store(shape: tuple[int, int], file: IO[bytes] | None) -> Callable[[], Array]:
+    """A function that gives the raw matrix. One on disk is mapped anew each time, so that its pages leave memory."""
+    if file is None:
+        array = np.empty(shape, np.float32)
+        return lambda: array
+    file.truncate(4 * shape[0] * shape[1])
+    return lambda: np.memmap(file, np.float32, "r+", shape=shape)
+
+
+def _fill(grid: Grid, genes_in_rows: bool, places: list[int], store: Callable[[], Array]) -> None:
+    destination = np.full(len(grid.column_ids if genes_in_rows else grid.row_ids), -1)
+    destination[places] = np.arange(len(places))
+    for rows, columns, values in grid.pieces():
+        samples, genes, block = (columns, rows, values.T) if genes_in_rows else (rows, columns, values)
+        targets = destination[samples]
+        wanted = np.flatnonzero(targets >= 0)
+        for part in blocks(len(wanted), store().shape[1], 1 << 25):
+            with np.errstate(over="ignore"):
+                store()[targets[wanted[part]], genes] = (
+                    block[part] if len(wanted) == len(block) else block[wanted[part]]
+                )
+
+
+def assemble(
+    grid: Grid, genes_in_rows: bool, places: list[int], scale: str | None, journal: Journal, streamed: bool = False
+) -> Assembled:
+    """The samples at `places`, in that order. If `streamed`, a large matrix is kept in a temporary file."""
+    ids = grid.row_ids if genes_in_rows else grid.column_ids
+    genes, order, starts = _gene_order(grid.name, ids, journal)
+    shape = len(places), len(ids)
+    streamed = streamed and shape[0] * shape[1] > STREAMED_FROM_CELLS
+    limits.check_shape(grid.name, *shape, in_memory=not streamed)
+    store = _store(shape, tempfile.TemporaryFile() if streamed else None)  # noqa: SIM115
+    _fill(grid, genes_in_rows, places, store)
+
+    probe = store()[even_rows(shape[0], max(4, _SCALE_CELLS // shape[1]))].take(order, axis=1)
+    scale = settle_scale(grid.name, probe, scale, grid.scale, journal)
+    if len(starts) < len(order):
+        rule = "averaged" if scale in ("log", "linear") else "summed"
+        twice = sorted(repeated(list(np.repeat(genes, np.diff(starts, append=len(order))))))
+        journal.note(f"{len(twice):,} gene(s) stand on several rows, which were {rule}: {examples(twice)}.")
+
+    def read(rows: Array) -> Array:
+        out = np.empty((len(rows), len(genes)), np.float32)
+        for part in blocks(len(rows), shape[1]):
+            out[part] = _tidy(grid.name, store()[rows[part]].take(order, axis=1), starts, scale, journal)
+        return out
+
+    values: Matrix = LazyRows((shape[0], len(genes)), read)
+    if not streamed:
+        # No block is written beyond where it was read, so the tidy matrix can take the raw one's memory.
+        values = array = store().reshape(-1)[: shape[0] * len(genes)].reshape(shape[0], len(genes))
+        for part in blocks(*shape):
+            array[part] = read(np.arange(part.start, part.stop))
+    return Assembled(values, genes, order[starts], "counts" if scale == XENA_COUNTS else scale)
+
+
+def _tidy(name: str, block: Array, starts: Array, scale: str, journal: Journal) -> Array:
+    # Squares of anything larger overflow float32.
+    infinite = np.abs(block) > 1e18
+    if infinite.any():
+        journal.note("Infinite values are treated as missing.")
+        block[infinite] = np.nan
+    if scale == XENA_COUNTS:
+        block = np.round(np.exp2(block) - 1)
+    if scale in ("counts", XENA_COUNTS) and (block < 0).any():
+        raise InputError(f"{name}: a count is {np.nanmin(block):g}. Correct it, or use --scale linear.")
+    if len(starts) == block.shape[1]:
+        return block
+    sums = np.add.reduceat(np.nan_to_num(block), starts, axis=1, dtype=np.float64)
+    seen = np.add.reduceat(~np.isnan(block), starts, axis=1, dtype=np.float64)
+    return np.where(seen > 0, sums / np.maximum(seen, 1) if scale in ("log", "linear") else sums, np.nan)

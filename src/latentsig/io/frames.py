@@ -1,0 +1,117 @@
+"""Matrices that come typed: DataFrames, Parquet, AnnData and h5ad."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from latentsig.core.arrays import blocks
+from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
+from latentsig.io import limits
+from latentsig.io.delimited import grid_of_rows
+from latentsig.io.grid import Grid, Piece
+from latentsig.io.layout import Header
+from latentsig.io.matrix_columns import SYMBOL_NAMES, Columns, plan_columns
+from latentsig.io.tables import as_text, frame_as_text, named_column
+
+_PIECE_CELLS = 1 << 24
+
+
+def _plan(name: str, top: pd.DataFrame, journal: Journal) -> Columns:
+    rows = [[as_text(cell) for cell in row] for row in top.to_numpy(object)]
+    return plan_columns(name, [as_text(column) for column in top.columns], rows, journal)
+
+
+def _texts(cells: Any) -> list[str]:
+    return [as_text(cell) for cell in cells]
+
+
+def frame_grid(frame: pd.DataFrame, journal: Journal, name: str = "the expression DataFrame") -> Grid:
+    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in frame.dtypes]
+    # Ids are in the index, unless it only numbers the rows and a first column of text has them.
+    if not isinstance(frame.index, pd.RangeIndex) or all(numeric[:1]):
+        ids = pd.DataFrame({frame.index.name or "": _texts(frame.index)})
+        frame, numeric = pd.concat([ids, frame.reset_index(drop=True)], axis=1), [False, *numeric]
+    columns = _plan(name, frame.head(8), journal)
+    names = _texts(frame.columns)
+    if not all(numeric[c] for c in columns.values):
+        rows = frame_as_text(frame).to_numpy().tolist()
+        return grid_of_rows(name, rows, journal, Header(-1, names))
+
+    def pieces() -> Iterator[Piece]:
+        for part in blocks(len(columns.values), len(frame), _PIECE_CELLS):
+            yield slice(None), part, frame.iloc[:, columns.values[part]].to_numpy(np.float64, na_value=np.nan)
+
+    symbols = None if columns.symbol is None else _texts(frame.iloc[:, columns.symbol])
+    ids = _texts(frame.iloc[:, columns.id])
+    return Grid(name, "DataFrame", ids, [names[c] for c in columns.values], pieces, names[columns.id], symbols=symbols)
+
+
+def read_parquet(path: Path, journal: Journal) -> Grid:
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(path, pre_buffer=False)
+        schema, rows = file.schema_arrow, file.metadata.num_rows
+        limits.check_shape(str(path), rows, len(schema), in_memory=False)
+        indexed = [name for name in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
+        text = [
+            field.name for field in schema if not (pa.types.is_floating(field.type) or pa.types.is_integer(field.type))
+        ]
+        described = list(dict.fromkeys([*indexed, *text] or schema.names[:1]))
+        labels = file.read(described, use_pandas_metadata=False)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path}: not a readable Parquet file ({error}). Write it again.") from None
+    names = [*described, *(name for name in schema.names if name not in described)]
+    first = [*("id" for _ in described), *("0" for _ in names[len(described) :])]
+    columns = plan_columns(str(path), names, [first], journal)
+    values = [names[c] for c in columns.values]
+
+    def pieces() -> Iterator[Piece]:
+        for part in blocks(len(values), rows, _PIECE_CELLS):
+            try:
+                table = file.read(values[part], use_threads=False)
+            except (pa.ArrowException, OSError) as error:
+                raise InputError(f"{path}: the Parquet file is damaged ({error}). Write it again.") from None
+            yield slice(None), part, np.array([column.to_numpy() for column in table.columns]).T
+
+    symbols = None if columns.symbol is None else _texts(labels[names[columns.symbol]].to_pylist())
+    return Grid(str(path), "Parquet", _texts(labels[0].to_pylist()), values, pieces, described[0], symbols=symbols)
+
+
+def anndata_grid(data: Any, name: str = "the AnnData object") -> Grid:
+    if data.X is None:
+        raise InputError(f"{name}: X is empty. Put the expression matrix there.")
+    limits.check_shape(name, *data.shape, in_memory=False)
+
+    def pieces() -> Iterator[Piece]:
+        for part in blocks(*data.shape, _PIECE_CELLS):
+            values = data.X[part]
+            yield part, slice(None), values.toarray() if hasattr(values, "toarray") else np.asarray(values)
+
+    symbol = named_column(_texts(data.var.columns), *SYMBOL_NAMES, "genesymbols", "featurename")
+    return Grid(
+        name,
+        "AnnData",
+        _texts(data.obs_names),
+        _texts(data.var_names),
+        pieces,
+        genes_in_rows=False,
+        symbols=None if symbol is None else _texts(data.var.iloc[:, symbol]),
+        clinical=frame_as_text(data.obs),
+    )
+
+
+def open_h5ad(path: Path) -> Any:
+    try:
+        import anndata
+    except ImportError:
+        raise InputError(f"{path}: reading h5ad needs an extra. Install latentsig[anndata].") from None
+    try:
+        return anndata.read_h5ad(path, backed="r")
+    except (OSError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a readable h5ad file ({error}). Write it again.") from None

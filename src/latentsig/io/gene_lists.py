@@ -1,0 +1,199 @@
+"""Gene lists, rankings and gene sets."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from latentsig.core.cohort import GeneSets
+from latentsig.core.errors import InputError, examples
+from latentsig.core.journal import Journal
+from latentsig.genes.bundled import DATA, GO_BRANCHES
+from latentsig.genes.dates import repair_dates
+from latentsig.genes.identifiers import to_labels
+from latentsig.io.layout import Row, find_header, is_number, is_remark, reach
+from latentsig.io.matrix_columns import SYMBOL_NAMES, repeated
+from latentsig.io.numbers import is_missing, read_numbers
+from latentsig.io.tables import as_text, fold, frame_as_text, named_column, read_rows, table_of
+from latentsig.io.text import TextFile, is_path, record
+
+_ID_NAMES = (
+    "gene",
+    "genes",
+    "geneid",
+    "id",
+    "probe",
+    "name",
+    "ensembl",
+    "entrez",
+    "entrezid",
+    *SYMBOL_NAMES,
+    "symbols",
+)
+# The columns of this product's own tables that hold a gene list and not a ranking.
+_LIST_TABLES = ("stability", "publishedcall")
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
+    present = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(is_number(cell) or fold(cell) == "inf" for cell in present) > len(present)
+
+
+def _table(name: str, rows: list[Row], journal: Journal) -> pd.DataFrame:
+    """Ids and whatever stands beside them. These files often have no header."""
+    rows = [row for row in rows if not is_remark(row)]
+    if not rows:
+        raise InputError(f"{name}: it holds no genes. Give one gene a line.")
+    if 2 * sum(reach(row) > 1 for row in rows) <= len(rows):
+        # Ids have no spaces, so a line with several words above them is a title.
+        ids = [
+            row[0] for row in rows if fold(row[0]) not in _ID_NAMES and len(row[0].replace(" /// ", "").split()) == 1
+        ]
+        return pd.DataFrame({"gene": ids}, dtype=object)
+    if len(rows) == 1 and not _is_numeric(rows[0][1:]):
+        return pd.DataFrame({"gene": [cell for cell in rows[0] if cell]}, dtype=object)
+    header = find_header(name, rows)
+    first = rows[header.index]
+    if fold(first[0]) not in ("", *_ID_NAMES) and all(is_number(cell) or is_missing(cell) for cell in first[1:]):
+        names = ["gene", *(f"score{i or ''}" for i in range(len(first) - 1))]
+        rows = [names, *(row for row in rows[header.index :])]
+    return table_of(name, rows, journal)
+
+
+def _gene_table(source: Any, journal: Journal) -> tuple[str, pd.DataFrame]:
+    if is_path(source):
+        return str(source), _table(str(source), read_rows(record(source, journal), journal), journal)
+    if isinstance(source, Mapping):
+        source = pd.Series(source)
+    if isinstance(source, pd.DataFrame) and named_column(list(map(str, source.columns)), "gene") is not None:
+        return "the gene table", frame_as_text(source.reset_index(drop=True))
+    if isinstance(source, pd.DataFrame) or (
+        isinstance(source, pd.Series) and not isinstance(source.index, pd.RangeIndex) and source.dtype.kind in "fi"
+    ):
+        return "the ranking", frame_as_text(pd.DataFrame(source))
+    return "the gene list", pd.DataFrame({"gene": [as_text(gene) for gene in source]}, dtype=object)
+
+
+def _ids(table: pd.DataFrame, journal: Journal) -> list[str]:
+    """Symbols where a table has them, since its own ids may be probes."""
+    names = list(table.columns)
+    ids, symbol = list(table.iloc[:, named_column(names, *_ID_NAMES) or 0]), named_column(names, *SYMBOL_NAMES)
+    return repair_dates(
+        ids if symbol is None else [s or i for s, i in zip(table.iloc[:, symbol], ids, strict=True)], journal
+    )
+
+
+def _listed(name: str, table: pd.DataFrame, journal: Journal) -> list[str]:
+    if "published_call" in table and "label" in table:
+        table = table[table["label"] == "progressive"]
+    genes = [gene for gene in dict.fromkeys(_ids(table, journal)) if gene]
+    if not genes:
+        raise InputError(f"{name}: it holds no genes. Give one gene a line.")
+    return genes
+
+
+def read_gene_list(source: Any, journal: Journal) -> list[str]:
+    """From a list, a ranking or a table of results; of a `trends.tsv`, the progressive genes."""
+    return _listed(*_gene_table(source, journal), journal)
+
+
+def read_genes(source: Any, journal: Journal) -> list[str] | pd.DataFrame:
+    """A gene list; or, where numbers stand beside the genes, one ranking a column, indexed by gene."""
+    name, table = _gene_table(source, journal)
+    names = list(table.columns)
+    key = named_column(names, *_ID_NAMES) or 0
+    scores = [
+        i for i in range(key + 1, len(names)) if fold(names[i]) not in _ID_NAMES and _is_numeric(table.iloc[:, i])
+    ]
+    if not scores and name.lower().endswith((".rnk", ".rnk.gz")):
+        raise InputError(f"{name}: found no scores. A ranking has a gene and a number on each line.")
+    if not scores or named_column(names, *_LIST_TABLES) is not None:
+        return _listed(name, table, journal)
+    statistic = named_column(names, "t", "stat")
+    if statistic in scores and len(scores) > 1:
+        journal.note(f'{Path(name).name}: ranked by the column "{names[statistic]}".')
+        scores = [statistic]
+    ids = _ids(table, journal)
+    columns = {
+        names[i]: read_numbers(name, list(table.iloc[:, i]), lambda row: f'{name}, gene "{ids[row][:40]}"')
+        for i in scores
+    }
+    rankings = pd.DataFrame(columns, ids).drop(index="", errors="ignore")
+    for column, values in rankings.items():
+        if np.isinf(values).any():
+            raise InputError(
+                f"{name}: {examples(values.index[np.isinf(values)])} have infinite scores. Give them finite ones."
+            )
+        if values.nunique() < 2:
+            raise InputError(
+                f'{name}: every score in "{column}" is the same, so it ranks nothing. Give a statistic such as t.'
+            )
+        if values.isna().any():
+            journal.note(f'Left out {values.isna().sum()} gene(s) without a score in "{column}".')
+    if twice := repeated(list(rankings.index)):
+        journal.note(
+            f"{len(twice)} gene(s) are in the ranking more than once, and got their mean score: {examples(twice)}."
+        )
+    return rankings.set_axis(["score"], axis=1) if len(scores) == 1 else rankings
+
+
+def _gmt(path: Path, journal: Journal) -> dict[str, Sequence[str]]:
+    """Name, description, genes. Rows are ragged, so the separator is whichever is most common."""
+    lines = [line for line in TextFile(path).lines() if line.strip()]
+    top = "".join(lines[:200])
+    delimiter = "\t" if 3 * top.count("\t") > max(top.count(";"), top.count(",")) else max(";,", key=top.count)
+    sets: dict[str, Sequence[str]] = {}
+    for line in lines:
+        try:
+            name, *cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+        except csv.Error as error:
+            raise InputError(f'{path}: cannot read the line that starts "{line[:30]}" ({error}). Correct it.') from None
+        # Enrichr writes "GENE,1.0".
+        genes = [cell.partition(",")[0] for cell in cells[1:] if cell]
+        if genes and not name.startswith("#"):
+            if name in sets and set(sets[name]) != set(genes):
+                journal.note(f'{path.name}: several different sets are called "{name}"; later ones are numbered.')
+                name = f"{name} ({len(sets) + 1})"
+            sets[name] = genes
+    if not sets:
+        raise InputError(
+            f"{path}: found no gene sets. A GMT line has a name, a description and then genes, between tabs."
+        )
+    return sets
+
+
+def _bundled(key: str) -> GeneSets:
+    rows = (line.rstrip("\n").split("\t") for line in TextFile(DATA / f"{key}.gmt.gz").lines())
+    return GeneSets(GO_BRANCHES[key], {row[0]: tuple(row[2:]) for row in rows})
+
+
+def read_collections(sources: Any, journal: Journal, as_written: frozenset[str] = frozenset()) -> list[GeneSets]:
+    """GMT files, mappings of name to genes, or `go_bp`, `go_cc`, `go_mf`; by default those three.
+
+    Members become current symbols, unless most of them are already among the ids in `as_written`.
+    """
+    sources = [sources] if is_path(sources) or isinstance(sources, Mapping) else list(sources or GO_BRANCHES)
+    collections: list[GeneSets] = []
+    for source in sources:
+        if isinstance(source, str) and source in GO_BRANCHES:
+            collections.append(_bundled(source))
+            continue
+        if isinstance(source, Mapping):
+            name, sets = "sets", {str(key): [as_text(gene) for gene in genes] for key, genes in source.items()}
+        else:
+            name, sets = (
+                Path(source).name.removesuffix(".gz").removesuffix(".gmt"),
+                _gmt(record(source, journal), journal),
+            )
+        members = sorted({gene for genes in sets.values() for gene in genes})
+        repaired = repair_dates(members, journal)
+        literal = 2 * len(as_written.intersection(repaired)) > min(len(members), len(as_written)) > 0
+        label = dict(zip(members, repaired if literal else to_labels(repaired), strict=True))
+        name += f" ({len(collections) + 1})" if any(other.name == name for other in collections) else ""
+        collections.append(
+            GeneSets(name, {key: tuple(label[gene] for gene in genes) for key, genes in sets.items()}, literal)
+        )
+    return collections

@@ -1,0 +1,36 @@
+"""The largest inputs that are read. Each limit is far above real use, and is checked before the work it would cause."""
+
+import psutil
+
+from latentsig.core.errors import InputError
+
+SAMPLES = 100_000
+ROWS = 1_000_000
+LINE_CHARACTERS = 32 << 20
+TABLE_CHARACTERS = 512 << 20
+SHEET_CELLS = 100_000_000
+# Real expression tables shrink 2 to 60 times. Small files may shrink more.
+EXPANSION, ALWAYS_UNPACKED = 250, 32 << 20
+
+
+def check_shape(name: str, rows: int, columns: int, in_memory: bool = True) -> None:
+    """Either axis may hold the samples."""
+    if max(rows, columns) > ROWS or min(rows, columns) > SAMPLES:
+        raise InputError(
+            f"{name}: {rows:,} x {columns:,} is past the limit of {SAMPLES:,} samples and {ROWS:,} genes. "
+            "Split the file, or keep only the rows that you need."
+        )
+    needed, available = 8 * rows * columns, psutil.virtual_memory().available
+    if in_memory and needed > available:
+        raise InputError(
+            f"{name}: reading {rows:,} x {columns:,} values needs {needed / 1e9:.1f} GB, and {available / 1e9:.1f} GB "
+            "of memory is free. Use a larger machine, or fewer samples."
+        )
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(ALWAYS_UNPACKED, EXPANSION * packed):
+        raise InputError(
+            f"{name}: it unpacks to over {EXPANSION} times its size, which no real table does. "
+            "If you trust it, unpack it yourself and save it as plain text."
+        )

@@ -1,0 +1,174 @@
+"""Tables of links: protein networks, regulators and their targets, genes and diseases."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from latentsig.core.arrays import Array
+from latentsig.core.errors import InputError, did_you_mean, examples
+from latentsig.core.journal import Journal
+from latentsig.core.recipe import Network
+from latentsig.genes.identifiers import to_labels, to_symbols
+from latentsig.io.delimited import open_text
+from latentsig.io.layout import find_header
+from latentsig.io.matrix_columns import SYMBOL_NAMES
+from latentsig.io.numbers import read_numbers
+from latentsig.io.tables import WORKBOOKS, fold, frame_as_text, named_column, read_rows, read_table, table_of
+from latentsig.io.text import TextFile, readable, record
+
+# Each channel's column in STRING's bulk files and in its exports.
+CHANNELS = {
+    "experimental": ("experimental", "experiments", "experimentallydeterminedinteraction", "escore"),
+    "database": ("database", "databaseannotated", "dscore"),
+    "coexpression": ("coexpression", "ascore"),
+    "textmining": ("textmining", "automatedtextmining", "tscore"),
+    "neighborhood": ("neighborhood", "neighborhoodonchromosome", "nscore"),
+    "fusion": ("fusion", "genefusion", "fscore"),
+    "cooccurrence": ("cooccurence", "phylogeneticcooccurrence", "pscore"),
+    "combined": ("combinedscore",),
+}
+_STRING_PRIOR = 0.041
+_ENDS = ("node1", "gene1", "protein1", "preferrednamea", "source", "from", "genea", "a"), (
+    "node2", "gene2", "protein2", "preferrednameb", "target", "to", "geneb", "b",
+)  # fmt: skip
+
+
+def _channel_columns(name: str, names: list[str], settings: Network, journal: Journal) -> list[int]:
+    for channel in settings.channels:
+        if channel not in CHANNELS:
+            raise InputError(
+                f'There is no channel "{channel}".{did_you_mean(channel, CHANNELS)} Known: {", ".join(CHANNELS)}.'
+            )
+    columns = [named_column(names, *CHANNELS[channel]) for channel in settings.channels]
+    combined = named_column(names, *CHANNELS["combined"])
+    if None in columns:
+        used = "its combined score was used" if combined is not None else "every edge was used"
+        journal.note(f"{Path(name).name} lacks the evidence channels ({', '.join(settings.channels)}), so {used}.")
+        columns = [combined]
+    return [column for column in columns if column is not None]
+
+
+def _confident(scores: Array, limit: float) -> Array:
+    """Channels combine as STRING's do: each without the prior, as independent evidence, and the prior added back."""
+    doubt = np.prod(1 - np.maximum(np.nan_to_num(scores) - _STRING_PRIOR, 0) / (1 - _STRING_PRIOR), axis=0)
+    return 1 - doubt * (1 - _STRING_PRIOR) >= limit - 1e-9
+
+
+def _bulk_links(path: Path, names: list[str], delimiter: str, settings: Network, journal: Journal) -> Array:
+    """STRING's millions of links, filtered as they stream by. Its protein table beside them gives the names."""
+    tables = sorted(path.parent.glob("*protein.info*"))
+    if not tables:
+        raise InputError(
+            f"{path} has STRING's protein ids. Put its protein.info file beside it; `latentsig fetch string` gets both."
+        )
+    wanted = [names[column] for column in _channel_columns(str(path), names, settings, journal)]
+    types = dict.fromkeys(names[:2], pa.string()) | dict.fromkeys(wanted, pa.float64())
+    options, kept = csv.ConvertOptions(column_types=types, include_columns=list(types)), [np.empty((0, 2), object)]
+    try:
+        with readable(path), TextFile(path).open() as stream:
+            for batch in csv.open_csv(stream, parse_options=csv.ParseOptions(delimiter), convert_options=options):
+                scores = np.array([batch[name].to_numpy(zero_copy_only=False) for name in wanted]) / 1000
+                batch = batch.filter(_confident(scores, settings.min_score)) if wanted else batch
+                kept.append(np.column_stack([batch[name].to_numpy(zero_copy_only=False) for name in names[:2]]))
+    except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
+        raise InputError(f"{path}: not a whole STRING links file ({str(error)[:200]}). Download it again.") from None
+    symbol = dict(line.split("\t")[:2] for line in TextFile(record(tables[0], journal)).lines() if "\t" in line)
+    codes, proteins = pd.factorize(np.vstack(kept).ravel())
+    return np.array([symbol.get(protein, protein).strip() for protein in proteins], object)[codes].reshape(-1, 2)
+
+
+def _edge_table(path: Path, journal: Journal) -> pd.DataFrame:
+    rows = read_rows(path, journal)
+    header = find_header(str(path), rows)
+    first = header.names
+    if named_column(first, *_ENDS[0][:-1]) is None and not any(
+        word in fold(first[0]) for word in ("gene", "symbol", "protein", "node", "interactor")
+    ):
+        rows = [[f"column {i + 1}" for i in range(len(first))], *rows[header.index :]]
+    return table_of(str(path), rows, journal)
+
+
+def read_edges(source: Any, settings: Network, journal: Journal) -> pd.DataFrame:
+    """Two columns of current symbols, or of the file's own names where it has no symbol."""
+    name = "the edges DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+    path = None if isinstance(source, pd.DataFrame) else record(source, journal)
+    opening = open_text(path) if path and path.suffix.lower() not in WORKBOOKS else None
+    if (
+        path
+        and opening
+        and opening.rows[0][:2] == ["protein1", "protein2"]
+        and opening.rows[-1][0].split(".")[0].isdigit()
+    ):
+        pairs = _bulk_links(path, opening.rows[0], opening.delimiter, settings, journal)
+    else:
+        table = _edge_table(path, journal) if path else frame_as_text(source.reset_index(drop=True))
+        names = list(table.columns)
+        if len(names) < 2:
+            raise InputError(f"{name}: it has one column. An edge list has two genes on each line.")
+        ends = [named_column(names, *choices) for choices in _ENDS]
+        # In Cytoscape's SIF the middle column is the kind of interaction.
+        pairs = table.iloc[
+            :, ends if None not in ends else [0, 2 if name.endswith(".sif") and len(names) > 2 else 1]
+        ].to_numpy(object)
+        if columns := _channel_columns(name, names, settings, journal):
+            scores = np.array(
+                [read_numbers(name, list(table.iloc[:, c]), lambda i: f"{name}, edge {i + 1}") for c in columns]
+            )
+            pairs = pairs[_confident(scores / (1000 if (scores > 1).any() else 1), settings.min_score)]
+    pairs = pairs[(pairs != "").all(axis=1)]
+    if not len(pairs):
+        raise InputError(f"{name}: no edge is left. Check the file, or lower --min-score (now {settings.min_score:g}).")
+    codes, genes = pd.factorize(pairs.ravel())
+    return pd.DataFrame(to_labels(genes)[codes].reshape(-1, 2), columns=["gene1", "gene2"], dtype=object)
+
+
+def _any_table(source: Any, what: str, journal: Journal) -> tuple[str, pd.DataFrame]:
+    if isinstance(source, pd.DataFrame):
+        return f"the {what} DataFrame", frame_as_text(source.reset_index(drop=True))
+    return str(source), read_table(record(source, journal), journal)
+
+
+def read_regulation(source: Any, journal: Journal) -> pd.DataFrame:
+    """`regulator` and `target`, as current symbols. An Ensembl column, where there is one, settles the name."""
+    name, table = _any_table(source, "targets", journal)
+    names = list(table.columns)
+    if len(names) < 2:
+        raise InputError(f"{name}: it has one column. Give a regulator and a target on each line, under a header.")
+
+    def labels(fallback: int, *choices: str) -> Array:
+        column, ids = named_column(names, *choices), named_column(names, *(f"{choice}ensembl" for choice in choices))
+        written = to_labels(list(table.iloc[:, fallback if column is None else column]))
+        return (
+            written if ids is None else np.where((by_id := to_symbols(list(table.iloc[:, ids]))) != "", by_id, written)
+        )
+
+    regulators = labels(0, "regulator", "lncrna", "ncrna", "ncrnasymbol", "source", "tf")
+    pairs = pd.DataFrame({"regulator": regulators, "target": labels(1, "target", "targetgene", "targetsymbol", "mrna")})
+    return pairs[(pairs != "").all(axis=1)]
+
+
+def read_disease_genes(source: Any, disease: str, journal: Journal) -> frozenset[str]:
+    """The genes of every disease whose name contains all the words of `disease`."""
+    name, table = _any_table(source, "disease", journal)
+    names = list(table.columns)
+    gene, named = (
+        named_column(names, *SYMBOL_NAMES, "ncrnasymbol", "gene", "lncrna"),
+        named_column(names, "disease", "diseasename", "doidname"),
+    )
+    if gene is None or named is None:
+        raise InputError(f'{name}: it needs columns called "symbol" and "disease". It has: {examples(names, 12)}.')
+    diseases = table.iloc[:, named]
+    matching = sorted(
+        one for one in set(diseases) if all(word in one.casefold() for word in disease.casefold().split())
+    )
+    if not matching:
+        raise InputError(
+            f'{name} has no disease called "{disease}".{did_you_mean(disease, set(diseases))} Use one of its names.'
+        )
+    genes = frozenset(to_labels(list(table.iloc[:, gene][diseases.isin(matching)])))
+    journal.note(f'"{disease}" matched {examples(matching)}, with {len(genes)} genes.')
+    return genes

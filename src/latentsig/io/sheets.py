@@ -1,0 +1,68 @@
+"""Sample tables."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from latentsig.core.errors import InputError, examples
+from latentsig.core.journal import Journal
+from latentsig.io import broad, frames, geo
+from latentsig.io.delimited import open_text
+from latentsig.io.formats import read_grid
+from latentsig.io.matrix_columns import repeated
+from latentsig.io.tables import WORKBOOKS, frame_as_text, read_table
+from latentsig.io.text import record
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Text cells. A `positional` sheet has no ids, and follows the order of the matrix."""
+
+    name: str
+    table: pd.DataFrame
+    positional: bool = False
+
+
+def read_sheet(source: Any, journal: Journal) -> Sheet:
+    if isinstance(source, pd.Series):
+        source = source.to_frame()
+    if isinstance(source, pd.DataFrame):
+        return tidy("the samples DataFrame", frame_as_text(source), journal)
+    path = record(source, journal)
+    if path.suffix.lower() == ".cls":
+        return Sheet(str(path), broad.read_cls(path), positional=True)
+    return tidy(str(path), _table(path, journal), journal)
+
+
+def _table(path: Path, journal: Journal) -> pd.DataFrame:
+    ending = path.suffix.lower()
+    if ending == ".h5ad":
+        return frame_as_text(frames.open_h5ad(path).obs)
+    if ending not in WORKBOOKS:
+        rows = open_text(path).rows
+        if geo.is_series_matrix(rows):
+            return geo.series_samples(rows)
+        if geo.is_soft(rows):
+            return geo.soft_samples(geo.read_entities(path))
+        if broad.is_gct(rows) and (clinical := read_grid(path, journal).clinical) is not None:
+            return clinical
+    return read_table(path, journal)
+
+
+def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
+    """Drop TCGA's extra header rows, and a repeated column that says the same again."""
+    if table.empty:
+        raise InputError(f"{name}: it has no rows under its header. A sample table has one row a sample.")
+    dictionary = [i for i, cell in enumerate(table.iloc[:2, 0]) if cell.startswith("CDE_ID")]
+    if dictionary:
+        table = table.iloc[dictionary[0] + 1 :]
+        journal.note(f"{Path(name).name}: skipped TCGA's extra header rows.")
+    clashing = [column for column in repeated(list(table.columns)) if len(table[column].T.drop_duplicates()) > 1]
+    if clashing:
+        raise InputError(
+            f"{name}: several different columns are called {examples(clashing)}, as when tables stand side by side. "
+            "Keep one table, with one row a sample and a name of its own for each column."
+        )
+    return Sheet(name, table.loc[:, ~table.columns.duplicated()].reset_index(drop=True))

@@ -1,0 +1,30 @@
+"""A table of samples x units."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from latentsig.core.arrays import Array
+from latentsig.core.errors import InputError, examples
+from latentsig.core.journal import Journal
+from latentsig.io.cohorts import Where, patients_of, select_samples
+from latentsig.io.columns import Clinical
+from latentsig.io.formats import read_grid
+from latentsig.io.grid import dense
+from latentsig.io.matrix_columns import repeated
+
+
+def read_units(
+    source: Any, samples: Any, where: Where, group: str | None, journal: Journal
+) -> tuple[pd.DataFrame, Clinical, Array]:
+    """The units in their own order, the samples' clinical rows, and their patient codes."""
+    grid = read_grid(source, journal)
+    chosen = select_samples(grid, samples, where, journal, samples_in_rows=True)
+    values = dense(grid, np.empty((len(grid.row_ids), len(grid.column_ids))))
+    names, values = (grid.row_ids, values.T) if chosen.genes_in_rows else (grid.column_ids, values)
+    if twice := [name for name in repeated(names) if name]:
+        raise InputError(f"{grid.name}: several units are called {examples(twice)}. Give each its own name.")
+    values = np.where(np.isfinite(values), values, np.nan)[chosen.places]
+    units = pd.DataFrame(values, chosen.clinical.table.index.rename("sample"), names).drop(columns="", errors="ignore")
+    return units, chosen.clinical, patients_of(chosen.clinical, group, journal)
