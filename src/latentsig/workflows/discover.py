@@ -1,0 +1,151 @@
+"""From a cohort and an outcome to a validated signature."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
+from latentsig.core.parallel import Runner
+from latentsig.core.recipe import Recipe
+from latentsig.core.results.discovery import Discovery
+from latentsig.core.seeds import derive
+from latentsig.genes.identifiers import is_ribosomal
+from latentsig.workflows import tallies
+from latentsig.workflows.design import confounders, covariate_matrix, screen_samples
+from latentsig.workflows.diagnostics import fit_calibration
+from latentsig.workflows.evaluation import evaluate, repeated_folds
+from latentsig.workflows.fitting import Fit, Training, fit_signature
+from latentsig.workflows.gene_tables import candidate_table, substitute_table
+from latentsig.workflows.interpretation import Knowledge, interpret
+from latentsig.workflows.outcomes import split
+from latentsig.workflows.packing import pack, panel_of
+from latentsig.workflows.paper_style import paper_style
+from latentsig.workflows.space import fit_space, prepare, require_units
+from latentsig.workflows.study import Study
+
+_FEWEST_FOR_REGRESSION = 12
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked of a cohort; each trait follows its rows. `technical` columns are checked unasked.
+    `measured` marks the genes that may be chosen."""
+
+    outcome: Trait
+    covariates: tuple[Trait, ...] = ()
+    batch: Trait | None = None
+    technical: tuple[Trait, ...] = ()
+    guide: Trait | None = None
+    traits: tuple[Trait, ...] = ()
+    measured: Array | None = None
+
+
+def design_study(
+    everyone: Cohort, question: Question, recipe: Recipe, device: str, journal: Journal
+) -> tuple[Cohort, Study]:
+    """The samples that have the outcome, as a cohort and as a study."""
+    rows = question.outcome.known
+    outcome = question.outcome.take(rows)
+    split(outcome, everyone.groups[rows], recipe.evaluation.folds, np.random.default_rng(0))
+    cohort = screen_samples(everyone.take(rows), journal)
+    eligible = np.ones(len(cohort.genes), bool) if question.measured is None else question.measured
+    if recipe.candidates.drop_ribosomal:
+        eligible = eligible & ~is_ribosomal(cohort.symbols)
+    numeric = (trait.take(rows) for trait in question.traits if trait.kind == "continuous")
+    return cohort, Study(
+        cohort.values,
+        cohort.scale,
+        eligible,
+        cohort.groups,
+        outcome,
+        recipe,
+        device,
+        batches=question.batch.codes[rows] if question.batch else None,
+        covariates=covariate_matrix([trait.take(rows) for trait in question.covariates], outcome),
+        guide=question.guide.values[rows] if question.guide else None,
+        traits=tuple(t for t in numeric if len(t.known) >= _FEWEST_FOR_REGRESSION and np.ptp(t.values[t.known]) > 0),
+    )
+
+
+def _with_shared_space(study: Study, everyone: Cohort, batch: Trait | None) -> Study:
+    """As in the paper: normalisation and autoencoder see every sample, also those without the outcome."""
+    rows, seed = np.arange(len(everyone.samples)), derive(study.recipe.seed, "autoencoder")
+    prepared = prepare(everyone.values, rows, everyone.scale, batch.codes if batch else None, study.recipe, seed)
+    return replace(study, space=fit_space(prepared, study.recipe, study.device).space)
+
+
+def _final_fit(study: Study, guide: Trait | None) -> tuple[Training, Fit]:
+    seed, units = derive(study.recipe.seed, "final"), study.recipe.units
+    training = study.training(np.arange(len(study.groups)), seed)
+    if guide or not study.recipe.candidates.by_t:
+        require_units(training.view.space.latent.variances, units)
+    fit = fit_signature(training, study.outcome, study.recipe, seed)
+    if guide and (best := np.abs(fit.ranked.association).max()) <= units.min_correlation:
+        raise InputError(
+            f'No unit follows the guide "{guide.name}" closely enough: the best |Spearman| is {best:.2f}, and '
+            f"units.min_correlation is {units.min_correlation:g}. Lower that setting in a recipe file, or leave out --guide."
+        )
+    return training, fit
+
+
+def discover(
+    everyone: Cohort, question: Question, knowledge: Knowledge, recipe: Recipe, runner: Runner, journal: Journal
+) -> Discovery:
+    cohort, study = design_study(everyone, question, recipe, runner.device, journal)
+    outcome, rows, folds = study.outcome, question.outcome.known, repeated_folds(study)
+    suspects = confounders([trait.take(rows) for trait in question.technical], outcome, journal)
+    block = question.batch.take(rows) if question.batch else next(iter(suspects), None)
+    if recipe.preprocess.fit_on_all:
+        study = _with_shared_space(study, everyone, question.batch)
+
+    training, fit = _final_fit(study, question.guide)
+    evaluation = evaluate(study, folds, block.codes if block else None, runner)
+    judged = evaluation.folds
+    permutation, *within = (tallies.null_of(study, evaluation, null) for null in evaluation.permuted)
+    panels, within_batch = tallies.null_of(study, evaluation, evaluation.panels), next(iter(within), None)
+    verdict = tallies.verdict_of(permutation, within_batch, panels, recipe.evaluation.alpha)
+
+    view, (tested, scores) = training.view, tallies.pooled(judged)
+    dropout = float(np.mean([fold.dropout for fold in judged]))
+    model = pack(
+        cohort,
+        outcome,
+        verdict,
+        view.space.normaliser,
+        panel_of(view.x[:, fit.genes], fit.genes, fit.ranked.importance[: len(fit.genes)], dropout),
+        fit.predictor,
+        batches=question.batch.levels[: len(view.space.normaliser.batch_shift)] if question.batch else (),
+        threshold=tallies.threshold_of(outcome),
+        calibration=fit_calibration(outcome.values[tested] == 1, scores[:, 0]) if outcome.kind == "binary" else None,
+    )
+    candidates = candidate_table(cohort, training, fit, outcome, judged)
+    shown = [trait.take(rows) for trait in (question.guide, *question.traits) if trait]
+    return Discovery(
+        verdict=verdict,
+        performance=tallies.performance_of(study, tallies.fold_scores(study, judged)),
+        signature=candidates.head(len(fit.genes)),
+        predictions=tallies.prediction_table(study, judged, cohort.samples),
+        model=model,
+        outcome=outcome,
+        recipe=recipe,
+        patients=len(set(cohort.groups)),
+        genes_measured=view.x.shape[1],
+        permutation=permutation,
+        random_panels=panels,
+        guide=question.guide.name if question.guide else None,
+        batch=block.name if block else None,
+        within_batch=within_batch,
+        batches_left_out=tallies.batch_table(study, evaluation, question.batch),
+        rivals=tallies.rival_table(study, judged),
+        added_value=tallies.added_value(study, judged),
+        paper_style=paper_style(study, view, fit, folds, runner) if recipe.evaluation.paper_style else None,
+        panel_sizes=tallies.size_table(study, judged, len(candidates)),
+        candidates=candidates,
+        substitutes=substitute_table(cohort, training, fit),
+        diagnostics=tallies.diagnostics_of(study, judged),
+        regression=tallies.trait_regression(study, judged, cohort.samples),
+        biology=interpret(cohort, view, fit, [*shown, outcome], knowledge, recipe, runner, journal),
+    )

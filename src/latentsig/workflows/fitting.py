@@ -1,0 +1,160 @@
+"""Fitting one signature. The final model, each fold and each permutation all call `fit_signature`, on a view that holds
+training samples only, so nothing learnt from data can leak."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc
+
+from latentsig.core.arrays import Array, largest
+from latentsig.core.cohort import Trait
+from latentsig.core.errors import InputError
+from latentsig.core.fitted import Predictor
+from latentsig.core.recipe import Recipe
+from latentsig.core.seeds import derive, generator
+from latentsig.models.forest import Growth, permutation_importance
+from latentsig.models.linear import net_weights
+from latentsig.models.predictor import predict
+from latentsig.stats.basics import basis_of, false_discovery_rate, ranks, spearman, unit_columns
+from latentsig.stats.moderation import moderate
+from latentsig.stats.resampling import assign_folds
+from latentsig.workflows.outcomes import fit_panel, score, strata_of, targets_of
+from latentsig.workflows.space import View
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a fit may see besides the outcome. `eligible` marks the view's genes that may be chosen."""
+
+    view: View
+    eligible: Array
+    groups: Array
+    guide: Array | None
+
+    def take(self, rows: Array) -> "Training":
+        return Training(
+            self.view.take(rows), self.eligible, self.groups[rows], None if self.guide is None else self.guide[rows]
+        )
+
+
+@dataclass(frozen=True)
+class GeneTests:
+    """Each gene's moderated F against the targets, which for one target is the square of the moderated t."""
+
+    f: Array
+    terms: int
+    df: Array
+
+    def under(self, q: float) -> Array:
+        """The differential genes, strongest first."""
+        return largest(self.f, int((false_discovery_rate(fdtrc(self.terms, self.df, self.f)) < q).sum()))
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """`candidates` are columns of the view, best first. `by_unit` holds each kept unit's own."""
+
+    tests: GeneTests
+    units: Array
+    association: Array
+    by_unit: list[Array]
+    by_t: Array
+    candidates: Array
+    importance: Array
+
+
+@dataclass(frozen=True)
+class Fit:
+    ranked: Ranked
+    genes: Array
+    predictor: Predictor
+
+    def predict(self, x: Array) -> Array:
+        return predict(self.predictor, x[:, self.genes])
+
+
+def _test_genes(view: View, basis: Array) -> GeneTests:
+    explained = ((basis.T.astype(np.float32) @ view.x).astype(np.float64) ** 2).sum(axis=0)
+    terms, on_log_scale = max(1, basis.shape[1]), view.space.normaliser.spread.astype(np.float64) ** 2
+    df = max(1, len(basis) - 1 - terms)
+    variances, total_df = moderate(np.maximum(view.squares - explained, 0) * on_log_scale / df, df)
+    return GeneTests(explained * on_log_scale / terms / np.maximum(variances, 1e-100), terms, total_df)
+
+
+def _keep_units(training: Training, targets: Array, basis: Array, recipe: Recipe) -> tuple[Array, Array]:
+    """The units that pass the guide, or those most associated with the outcome; and their signed correlations."""
+    usable = training.view.space.latent.usable
+    units = training.view.units[:, usable]
+    if training.guide is None:
+        ranked = unit_columns(ranks(units))
+        association = np.linalg.norm(basis.T @ ranked, axis=0) * np.where(
+            unit_columns(targets[:, -1]) @ ranked < 0, -1, 1
+        )
+        count = recipe.units.keep
+    else:
+        known = ~np.isnan(training.guide)
+        association = spearman(units[known], training.guide[known])
+        # A fold in which no unit quite passes goes on with its best.
+        count = max(1, int((np.abs(association) > recipe.units.min_correlation).sum()))
+    kept = largest(np.abs(association), count)
+    return usable[kept], association[kept]
+
+
+def _shares(scores: Array) -> Array:
+    scores = np.maximum(scores, 0)
+    return scores / (scores.sum() or 1.0)
+
+
+def rank_genes(training: Training, targets: Array, recipe: Recipe, seed: int) -> Ranked:
+    view, latent, eligible = training.view, training.view.space.latent, training.eligible
+    basis = basis_of(targets)
+    tests = _test_genes(view, basis)
+    units, association = _keep_units(training, targets, basis, recipe)
+
+    weights = np.abs(latent.weights[:, units]) if recipe.candidates.absolute else latent.weights[:, units]
+    by_unit = [latent.columns[largest(column, recipe.candidates.per_unit)] for column in weights.T]
+    by_unit = [genes[eligible[genes]] for genes in by_unit]
+    by_t = largest(np.where(eligible, tests.f, -1), min(recipe.candidates.by_t, int(eligible.sum())))
+    candidates = np.unique(np.concatenate([*by_unit, by_t]))
+    if not len(candidates):
+        raise InputError("No gene is a candidate. Raise candidates.by_t or lower units.min_variance in a recipe file.")
+
+    x, settings = view.x.take(candidates, axis=1), recipe.ranking
+    forest = permutation_importance(x, targets, Growth(settings.trees, settings.bag), derive(seed, "importance"))
+    importance = settings.forest_weight * _shares(forest)
+    if settings.net_weight:
+        importance += settings.net_weight * _shares(net_weights(x, targets, settings.l1_share, settings.penalty))
+    order = np.lexsort((-tests.f[candidates], -importance))
+    return Ranked(tests, units, association, by_unit, by_t, candidates[order], _shares(importance)[order])
+
+
+def scores_by_size(
+    ranked: Ranked, x: Array, outcome: Trait, test_x: Array, test: Trait, recipe: Recipe, seed: int
+) -> Array:
+    """The held-out metric of the top genes, at each of the recipe's panel sizes."""
+    panels = (ranked.candidates[:size] for size in recipe.ranking.sizes)
+    return np.array([score(test, predict(fit_panel(x[:, p], outcome, recipe, seed), test_x[:, p])) for p in panels])
+
+
+def _smallest_good_size(training: Training, outcome: Trait, recipe: Recipe, seed: int) -> int:
+    """The smallest panel within one standard error of the best, by cross-validation inside the training samples."""
+    fold_of = assign_folds(strata_of(outcome), training.groups, recipe.evaluation.folds, generator(seed, "inner folds"))
+    scores = []
+    for fold in np.unique(fold_of):
+        test = fold_of == fold
+        inner, known = training.take(~test), outcome.take(~test)
+        ranked = rank_genes(inner, targets_of(known), recipe, derive(seed, "inner", fold))
+        scores.append(
+            scores_by_size(ranked, inner.view.x, known, training.view.x[test], outcome.take(test), recipe, seed)
+        )
+    table, sizes = np.array([row for row in scores if np.isfinite(row).all()]), np.array(recipe.ranking.sizes)
+    if len(table) < 2:
+        return int(sizes.max())
+    means = table.mean(axis=0)
+    return int(sizes[means >= means.max() - table[:, means.argmax()].std(ddof=1) / np.sqrt(len(table))].min())
+
+
+def fit_signature(training: Training, outcome: Trait, recipe: Recipe, seed: int) -> Fit:
+    ranked, size = rank_genes(training, targets_of(outcome), recipe, seed), recipe.ranking.genes
+    genes = ranked.candidates[: size if isinstance(size, int) else _smallest_good_size(training, outcome, recipe, seed)]
+    return Fit(ranked, genes, fit_panel(training.view.x[:, genes], outcome, recipe, seed))

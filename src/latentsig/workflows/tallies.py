@@ -1,0 +1,142 @@
+"""From the folds of an evaluation to the figures, tables and verdict that report it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Trait
+from latentsig.core.results.discovery import Curve, Diagnostics, Null, Performance, TraitRegression, Verdict
+from latentsig.stats.basics import correlation, exceedance
+from latentsig.stats.metrics import cross_validated_interval, roc_curve
+from latentsig.workflows.diagnostics import called_levels, diagnose, score_columns
+from latentsig.workflows.evaluation import Evaluation, Judged
+from latentsig.workflows.outcomes import TASKS, score
+from latentsig.workflows.rivals import COMBINED, COVARIATES, SIGNATURE
+from latentsig.workflows.study import Study
+
+
+def fold_scores(study: Study, folds: list[Judged], model: str = SIGNATURE) -> Array:
+    return np.array([score(study.outcome.take(fold.split.test), fold.predictions[model]) for fold in folds])
+
+
+def _interval(study: Study, by_fold: Array) -> tuple[float, float, float]:
+    return float(by_fold.mean()), *cross_validated_interval(by_fold, study.recipe.evaluation.folds)
+
+
+def performance_of(study: Study, by_fold: Array) -> Performance:
+    return TASKS[study.outcome.kind].performance(*_interval(study, by_fold))
+
+
+def null_of(study: Study, evaluation: Evaluation, values: Array) -> Null:
+    observed = float(fold_scores(study, evaluation.folds[: study.recipe.evaluation.folds]).mean())
+    return Null(observed, values, exceedance(observed, values))
+
+
+def verdict_of(permutation: Null, within_batch: Null | None, panels: Null, alpha: float) -> Verdict:
+    if permutation.p > alpha:
+        return "none"
+    if within_batch is not None and within_batch.p > alpha:
+        return "confounded"
+    return "not_specific" if panels.share_as_good > alpha else "signature"
+
+
+def _rows(study: Study, key: str, scores: dict[object, Array]) -> pd.DataFrame:
+    found = {name: performance_of(study, by_fold) for name, by_fold in scores.items()}
+    rows = [(name, one.value, one.low, one.high) for name, one in found.items()]
+    return pd.DataFrame(rows, columns=[key, TASKS[study.outcome.kind].metric, "low", "high"])
+
+
+def rival_table(study: Study, folds: list[Judged]) -> pd.DataFrame:
+    return _rows(study, "model", {model: fold_scores(study, folds, model) for model in folds[0].predictions})
+
+
+def size_table(study: Study, folds: list[Judged], candidates: int) -> pd.DataFrame:
+    sizes = zip(study.recipe.ranking.sizes, np.array([fold.by_size for fold in folds]).T, strict=True)
+    return _rows(study, "genes", {min(size, candidates): by_fold for size, by_fold in sizes})
+
+
+def added_value(study: Study, folds: list[Judged]) -> Performance | None:
+    """What genes add to the covariates, as a paired difference over folds."""
+    if study.covariates is None:
+        return None
+    task, gains = TASKS[study.outcome.kind], fold_scores(study, folds, COMBINED) - fold_scores(study, folds, COVARIATES)
+    return Performance(task.metric, task.label, 0.0, *_interval(study, gains))
+
+
+def batch_table(study: Study, evaluation: Evaluation, batch: Trait | None) -> pd.DataFrame | None:
+    if batch is None or not evaluation.left_out:
+        return None
+    folds = list(evaluation.left_out.values())
+    return pd.DataFrame(
+        {
+            "batch": [batch.levels[code] for code in evaluation.left_out],
+            "samples": [len(fold.split.test) for fold in folds],
+            TASKS[study.outcome.kind].metric: fold_scores(study, folds),
+        }
+    )
+
+
+def threshold_of(known: Trait) -> float | None:
+    """The training share of cases. For a calibrated probability, that maximises sensitivity plus specificity."""
+    return float(known.values.mean()) if known.kind == "binary" else None
+
+
+def pooled(folds: list[Judged], model: str = SIGNATURE) -> tuple[Array, Array]:
+    """The test rows of these folds, and their predictions."""
+    return np.concatenate([fold.split.test for fold in folds]), np.vstack([fold.predictions[model] for fold in folds])
+
+
+def _thresholds(study: Study, folds: list[Judged]) -> Array:
+    return np.concatenate(
+        [np.full(len(f.split.test), threshold_of(study.outcome.take(f.split.train)) or 0.0) for f in folds]
+    )
+
+
+def prediction_table(study: Study, folds: list[Judged], samples: Array) -> pd.DataFrame:
+    outcome, (rows, predictions) = study.outcome, pooled(folds)
+    repeat, fold = np.divmod(
+        np.repeat(np.arange(len(folds)), [len(f.split.test) for f in folds]), study.recipe.evaluation.folds
+    )
+    observed = outcome.codes[rows] if outcome.levels else outcome.values[rows]
+    columns = {"sample": samples[rows], "repeat": repeat + 1, "fold": fold + 1, "observed": observed}
+    columns |= score_columns(outcome.levels, predictions)
+    if outcome.levels:
+        columns["predicted"] = called_levels(outcome.kind, len(outcome.levels), predictions, _thresholds(study, folds))
+    if outcome.event is not None:
+        columns["event"] = outcome.event[rows].astype(int)
+    return pd.DataFrame(columns)
+
+
+def diagnostics_of(study: Study, folds: list[Judged]) -> Diagnostics:
+    """Two classes pool all repeats, for smooth curves. The rest use the first, so that each sample counts once."""
+    outcome = study.outcome
+    folds = folds if outcome.kind == "binary" else folds[: study.recipe.evaluation.folds]
+    (rows, predictions), thresholds = pooled(folds), _thresholds(study, folds)
+    counted = outcome.levels and outcome.kind != "binary"
+    calls = called_levels(outcome.kind, len(outcome.levels), predictions, None) if counted else None
+    found = diagnose(outcome.take(rows), predictions, calls, thresholds)
+    if outcome.kind != "binary":
+        return found
+    cases = outcome.values[rows] == 1
+    return replace(
+        found, curves=tuple(Curve(m, *roc_curve(cases, pooled(folds, m)[1][:, 0])) for m in folds[0].predictions)
+    )
+
+
+def trait_regression(study: Study, folds: list[Judged], samples: Array) -> TraitRegression | None:
+    """Folds pooled, as in the paper. A feature set that is empty in any fold is left out."""
+    folds, traits = folds[: study.recipe.evaluation.folds], {trait.name: trait for trait in study.traits}
+    rows, scores, tables = pooled(folds)[0], [], []
+    for key in (key for key in folds[0].traits if all(key in fold.traits for fold in folds)):
+        names = dict(zip(("trait", "features", "model"), key, strict=True))
+        observed, predicted = traits[key[0]].values[rows], np.concatenate([fold.traits[key] for fold in folds])
+        table = pd.DataFrame({"sample": samples[rows], **names, "observed": observed, "predicted": predicted}).dropna()
+        observed, predicted = table["observed"].to_numpy(), table["predicted"].to_numpy()
+        error, r = observed - predicted, float(correlation(observed, predicted))
+        scores.append(
+            names | {"mse": np.mean(error**2), "explained_variance": 1 - error.var() / observed.var(), "r": r}
+        )
+        tables.append(table)
+    return TraitRegression(pd.DataFrame(scores), pd.concat(tables, ignore_index=True)) if scores else None
