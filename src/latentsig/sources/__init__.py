@@ -1,0 +1,1 @@
+"""Downloads and look-ups: the only layer that touches the network."""

@@ -1,0 +1,117 @@
+"""Downloads, checked before they are kept, each with its source, date and checksum."""
+
+import datetime
+import hashlib
+import os
+import re
+import tempfile
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import platformdirs
+import requests
+
+from latentsig.core.errors import InputError
+from latentsig.io import limits
+from latentsig.io.text import TextFile, sha256
+from latentsig.sources.client import Client, UnusableError
+
+_CHUNK, _MOST_BYTES = 1 << 20, 16 << 30
+_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|script|meta|\?xml|!--)", re.IGNORECASE)
+
+
+class Record(msgspec.Struct, frozen=True):
+    source: str
+    date: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Download:
+    path: Path
+    record: Record
+
+
+def _check(path: Path) -> None:
+    with path.open("rb") as file:
+        start = file.read(512)
+    if not start.strip() or _PAGE.match(start):
+        raise UnusableError(
+            "the server sent a web page, perhaps a CAPTCHA, in place of the data" if start else "the file is empty"
+        )
+    try:
+        if path.suffix == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                limits.check_expansion(
+                    path.name, path.stat().st_size, sum(item.file_size for item in archive.infolist())
+                )
+                if archive.testzip():
+                    raise EOFError
+        elif path.suffix == ".gz":
+            with TextFile(path).open() as stream:
+                while stream.read(_CHUNK):
+                    pass
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile):
+        raise UnusableError("the file arrived cut short or damaged") from None
+
+
+class Cache:
+    def __init__(self, client: Client, refresh: bool) -> None:
+        self.client, self._refresh = client, refresh
+        self._root = Path(os.environ.get("LATENTSIG_CACHE") or platformdirs.user_cache_path("latentsig")) / "downloads"
+
+    def _kept(self, path: Path) -> Download | None:
+        try:
+            record = msgspec.json.decode(path.with_name("record.json").read_bytes(), type=Record)
+        except (OSError, msgspec.DecodeError):
+            return None
+        return Download(path, record) if not self._refresh and path.exists() and sha256(path) == record.sha256 else None
+
+    def get(self, url: str, name: str | None = None) -> Download:
+        path = self._root / hashlib.sha256(url.encode()).hexdigest()[:16] / (name or url.rpartition("/")[2])
+        if kept := self._kept(path):
+            return kept
+        try:
+            self._root.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self._root) as scratch:
+                partial = Path(scratch) / path.name
+                self.client.ask(url, lambda answer: _save(answer, partial), headers={"Accept-Encoding": "identity"})
+                record = Record(url, datetime.date.today().isoformat(), sha256(partial))
+                path.parent.mkdir(exist_ok=True)
+                partial.replace(path)
+            path.with_name("record.json").write_bytes(msgspec.json.encode(record))
+        except OSError as error:
+            raise InputError(
+                f"{self._root}: cannot write the cache ({error.strerror}). Set LATENTSIG_CACHE to another folder."
+            ) from None
+        return Download(path, record)
+
+    def listing(self, url: str, pattern: str) -> list[str]:
+        """The file names on an index page. The names are cached, and the page never is."""
+        path = self._root / f"{hashlib.sha256(url.encode()).hexdigest()[:16]}.names"
+        if path.exists() and not self._refresh:
+            return path.read_text("utf-8").split()
+
+        def take(answer: requests.Response) -> list[str]:
+            if names := sorted(set(re.findall(pattern, answer.text))):
+                return names
+            raise UnusableError("the server sent a web page, perhaps a CAPTCHA, that lists no such file")
+
+        names = self.client.ask(url, take)
+        self._root.mkdir(parents=True, exist_ok=True)
+        path.write_text("\n".join(names), "utf-8")
+        return names
+
+
+def _save(answer: requests.Response, path: Path) -> None:
+    with path.open("wb") as file:
+        for chunk in answer.raw.stream(_CHUNK, decode_content=path.suffix != ".gz"):
+            file.write(chunk)
+            if file.tell() > _MOST_BYTES:
+                raise InputError(
+                    f"{answer.url}: it is larger than {_MOST_BYTES >> 30} GB, which no source is. Check the address."
+                )
+    _check(path)

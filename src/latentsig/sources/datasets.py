@@ -1,0 +1,137 @@
+"""Each public source, fetched into files that the other commands take as they are."""
+
+import re
+import shlex
+import shutil
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from latentsig.core.errors import InputError, did_you_mean
+from latentsig.core.journal import Journal
+from latentsig.io import geo
+from latentsig.io.delimited import open_text
+from latentsig.io.output import write_table
+from latentsig.io.tables import read_table
+from latentsig.sources.addresses import Addresses
+from latentsig.sources.cache import Cache, Download, Record
+from latentsig.sources.client import NotFoundError
+
+_MSIGDB = {"msigdb": "h.all", "hallmark": "h.all", "kegg": "c2.cp.kegg_legacy"}
+# Sources of one file: its name here, and the option that takes it.
+_SINGLE = {
+    "hgnc": ("hgnc.tsv", "--annotation"),
+    "gencode": ("gencode.gtf.gz", "--annotation"),
+    "lncrnadisease": ("lncrnadisease.tsv", "--disease-genes"),
+}
+NAMES = ("reactome", "wikipathways", "string", *_MSIGDB, *_SINGLE)
+
+
+def _stem(accession: str) -> str:
+    """GEO's folder for an accession: its last three digits become `nnn`."""
+    return f"{accession[:3]}{accession[3:-3]}nnn"
+
+
+@dataclass
+class Fetcher:
+    """Fills `folder`. `records` has each file's origin, and `uses` the arguments that take the files at `shown_as`."""
+
+    addresses: Addresses
+    cache: Cache
+    folder: Path
+    shown_as: Path
+    journal: Journal
+    records: dict[str, Record] = field(default_factory=dict)
+    uses: list[str] = field(default_factory=list)
+
+    def _place(self, download: Download, name: str | None = None) -> str:
+        name = name or download.path.name
+        shutil.copyfile(download.path, self.folder / name)
+        self.records[name] = download.record
+        return name
+
+    def _use(self, *words: str) -> None:
+        self.uses.append(shlex.join(word if word.startswith("--") else str(self.shown_as / word) for word in words))
+
+    def _platform(self, accession: str) -> str:
+        try:
+            return self._place(
+                self.cache.get(self.addresses.url("geo_platform", stem=_stem(accession), accession=accession))
+            )
+        except NotFoundError:
+            return self._place(
+                self.cache.get(self.addresses.url("geo_platform_table", accession=accession), f"{accession}.txt")
+            )
+
+    def _counts(self, accession: str) -> str:
+        file = f"{accession}_raw_counts_GRCh38.p13_NCBI.tsv.gz"
+        return self._place(self.cache.get(self.addresses.url("geo_counts", accession=accession, file=file), file))
+
+    def _series(self, accession: str) -> None:
+        index = self.addresses.url("geo_series", stem=_stem(accession), accession=accession)
+        for file in self.cache.listing(index, rf"{accession}(?:-GPL\d+)?_series_matrix\.txt\.gz"):
+            matrix = self._place(self.cache.get(index + file))
+            opening = open_text(self.folder / matrix)
+            if not geo.is_series_matrix(opening.rows):
+                raise InputError(f"{index + file}: this is not a series matrix. Try again with --refresh.")
+            if geo.has_values(opening):
+                platform = "".join(geo.series_samples(opening.rows).get("platform_id", [""])[:1])
+                annotation = ("--annotation", self._platform(platform)) if re.fullmatch(r"GPL\d+", platform) else ()
+                self._use(matrix, *annotation)
+                continue
+            try:
+                self._use(self._counts(accession), "--samples", matrix)
+            except NotFoundError:
+                self.journal.caution(
+                    f"NCBI has no counts for {accession}. Take them from the series' supplementary files."
+                )
+                self._use("--samples", matrix)
+
+    def _tcga(self, accession: str) -> None:
+        counts, clinical, survival = (
+            self.cache.get(self.addresses.url("tcga", accession=accession, kind=kind))
+            for kind in ("star_counts", "clinical", "survival")
+        )
+        first, second = (read_table(download.path, self.journal) for download in (clinical, survival))
+        key = first.columns[0]
+        extra = second.set_index(second.columns[0]).drop(columns=first.columns, errors="ignore")
+        sheet = f"{accession}.samples.tsv"
+        write_table(first.join(extra[~extra.index.duplicated()], on=key), self.folder / sheet)
+        self._place(clinical), self._place(survival)
+        self._use(self._place(counts), "--samples", sheet)
+
+    def _reactome(self) -> None:
+        download = self.cache.get(self.addresses.url("reactome"))
+        with zipfile.ZipFile(download.path) as archive:
+            (self.folder / "reactome.gmt").write_bytes(
+                b"".join(archive.read(n) for n in archive.namelist() if n.endswith(".gmt"))
+            )
+        self.records["reactome.gmt"] = download.record
+        self._use("--sets", "reactome.gmt")
+
+    def fetch(self, name: str) -> None:
+        key, accession, url = name.strip().lower(), name.strip().upper(), self.addresses.url
+        if re.fullmatch(r"GSE\d+", accession):
+            self._series(accession)
+        elif re.fullmatch(r"GPL\d+", accession):
+            self._use("--annotation", self._platform(accession))
+        elif re.fullmatch("TCGA-[A-Z]+", accession):
+            self._tcga(accession)
+        elif key == "string":
+            self._place(self.cache.get(url("string", kind="protein.info")))
+            self._use("--edges", self._place(self.cache.get(url("string", kind="protein.links.detailed"))))
+        elif key == "reactome":
+            self._reactome()
+        elif key == "wikipathways":
+            latest = self.cache.listing(url(key), r"wikipathways-\d+-gmt-Homo_sapiens\.gmt")[-1]
+            self._use("--sets", self._place(self.cache.get(url(key) + latest), "wikipathways.gmt"))
+        elif key in _MSIGDB or re.fullmatch(r"msigdb:[\w.]+", key):
+            kind = key.removeprefix("msigdb:")
+            self._use("--sets", self._place(self.cache.get(url("msigdb", kind=_MSIGDB.get(kind, kind))), f"{kind}.gmt"))
+        elif key in _SINGLE:
+            self._use(_SINGLE[key][1], self._place(self.cache.get(url(key)), _SINGLE[key][0]))
+        else:
+            raise InputError(
+                f'There is no source "{name}".{did_you_mean(key, NAMES)} Give a GEO series (GSE42568) or platform (GPL570), '
+                f"a TCGA cohort (TCGA-BRCA), msigdb:COLLECTION, or one of: {', '.join(NAMES)}."
+            )
