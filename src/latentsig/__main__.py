@@ -1,0 +1,3 @@
+from latentsig.cli.app import main
+
+main()

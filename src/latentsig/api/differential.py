@@ -1,0 +1,85 @@
+"""`differential`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from latentsig.api.result import Result, write_back
+from latentsig.api.run import batch_of, started, technical_columns, traits_of
+from latentsig.api.types import Expression, RecipeSource, TableSource
+from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.errors import InputError, examples
+from latentsig.core.results.contrasts import Differential
+from latentsig.io.cohorts import Where
+from latentsig.io.columns import Clinical, Names
+from latentsig.io.text import PathName
+from latentsig.report.contrasts import differential_page
+from latentsig.report.page import Page
+from latentsig.workflows import differential as workflow
+from latentsig.workflows.gene_models import Comparison, set_up
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DifferentialResult(Result, Differential):
+    """`differential` has one row a tested gene, strongest first."""
+
+    def _page(self) -> Page:
+        return differential_page(self, self.run.recipe)
+
+    def _findings(self) -> dict[str, Any]:
+        passed = int((self.differential["q"] <= 0.05).sum())
+        return {
+            "tested": len(self.differential),
+            "significant": passed,
+            "levels": self.outcome.counts,
+            "scale": self.scale,
+            "method": self.method,
+        }
+
+    def to_anndata(self, data: Any, key: str = "latentsig") -> None:
+        """Write the statistics to `data.varm[key]`."""
+        write_back(data, key, by_gene=self.differential.set_index("gene"))
+
+
+def comparison_of(
+    cohort: Cohort, clinical: Clinical, levels: Trait, covariates: Names, batch: str | None
+) -> Comparison:
+    adjusted = [trait for trait in (*traits_of(clinical, covariates), batch_of(clinical, batch)) if trait]
+    return set_up(cohort, levels, adjusted, technical_columns(clinical), clinical.journal)
+
+
+def differential(
+    expr: Expression,
+    samples: TableSource | None = None,
+    *,
+    outcome: str,
+    levels: Names = None,
+    covariates: Names = None,
+    batch: str | None = None,
+    variance_trend: bool | None = None,
+    recipe: RecipeSource = "default",
+    where: Where = None,
+    group: str | None = None,
+    scale: str | None = None,
+    annotation: TableSource | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: PathName | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> DifferentialResult:
+    """Test each gene for a difference between two levels by a moderated t.
+
+    The keywords are the options of `latentsig differential`. `levels` lists the reference first.
+    """
+    with started("differential", locals()) as call:
+        cohort, clinical = call.cohort()
+        compared = clinical.outcome(outcome, levels)
+        if compared.kind != "binary":
+            has = examples(compared.levels, 12) or "many numbers"
+            raise InputError(
+                f'differential compares two levels, and "{compared.name}" has {has}. Name two in --levels.'
+            )
+        comparison = comparison_of(cohort, clinical, compared, covariates, batch)
+        return call.finish(
+            DifferentialResult, workflow.differential(comparison, variance_trend, call.run.recipe, call.run.journal)
+        )

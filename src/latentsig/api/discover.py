@@ -1,0 +1,141 @@
+"""`discover`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from latentsig.api.network import network_findings
+from latentsig.api.predict import diagnostic_findings, performance_findings
+from latentsig.api.result import Result, write_back
+from latentsig.api.run import batch_of, started, technical_columns, traits_of
+from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
+from latentsig.core.errors import InputError
+from latentsig.core.results.discovery import Discovery
+from latentsig.io.cohorts import Where, read_cohort
+from latentsig.io.columns import Names
+from latentsig.io.gene_lists import read_collections
+from latentsig.io.links import read_edges
+from latentsig.io.output import write_graphml
+from latentsig.io.signature_file import save_signature
+from latentsig.io.text import PathName
+from latentsig.report.discover import discover_page
+from latentsig.report.page import Page
+from latentsig.workflows import discover as workflow
+from latentsig.workflows.interpretation import Knowledge
+from latentsig.workflows.transfer import measured_in as shared_genes
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DiscoverResult(Result, Discovery):
+    """A signature with its validation: `verdict`, `performance`, `signature`, `predictions` and `model`."""
+
+    def _page(self) -> Page:
+        return discover_page(self)
+
+    def _findings(self) -> dict[str, Any]:
+        metric, outcome = self.performance.metric, self.outcome
+        return {
+            "verdict": self.verdict,
+            "performance": performance_findings(self.performance) | diagnostic_findings(self.diagnostics),
+            "outcome": {"column": outcome.name, "kind": outcome.kind, "levels": outcome.counts},
+            "samples": len(outcome.values),
+            "patients": self.patients,
+            "scale": self.model.reference.normaliser.scale,
+            "genes": {
+                "usable": self.genes_measured,
+                "candidates": len(self.candidates),
+                "signature": len(self.signature),
+            },
+            "permutation": {
+                "p": self.permutation.p,
+                "observed": self.permutation.observed,
+                "values": self.permutation.values,
+            },
+            "within_batch": self.within_batch and {"column": self.batch, "p": self.within_batch.p},
+            "random_panels": {"p": self.random_panels.p, "share_as_good": self.random_panels.share_as_good},
+            "rivals": dict(zip(self.rivals["model"], self.rivals[metric], strict=True)),
+            "added_value": self.added_value and asdict(self.added_value),
+            "paper_style": None if self.paper_style is None else {f"optimistic_{metric}": self.paper_style_value},
+            "kept_units": self.biology.signs,
+            "network": self.biology.network and network_findings(self.biology.network),
+        }
+
+    def _write_extras(self, folder: Path) -> None:
+        save_signature(self.model, folder / "model.sig")
+        if found := self.biology.network:
+            write_graphml(found.nodes, found.edges, folder / "network.graphml")
+
+    def to_anndata(self, data: Any, key: str = "latentsig") -> None:
+        """Write mean out-of-fold scores and the units to `data.obsm[key]`, and importances to `data.varm[key]`."""
+        scores = self.predictions.groupby("sample")[["score"]].mean()
+        write_back(data, key, scores.join(self.biology.units), self.signature.set_index("gene"))
+
+
+def discover(
+    expr: Expression,
+    samples: TableSource | None = None,
+    *,
+    outcome: str,
+    levels: Names = None,
+    event: str | None = None,
+    kind: Literal["classes", "ordered", "continuous"] | None = None,
+    genes: int | str | None = None,
+    recipe: RecipeSource = "default",
+    repeats: int | None = None,
+    permutations: int | None = None,
+    random_panels: int | None = None,
+    guide: str | None = None,
+    traits: Names = None,
+    covariates: Names = None,
+    batch: str | None = None,
+    measured_in: Expression | None = None,
+    measured_annotation: TableSource | None = None,
+    sets: Sets = None,
+    edges: TableSource | None = None,
+    where: Where = None,
+    group: str | None = None,
+    scale: str | None = None,
+    annotation: TableSource | None = None,
+    device: str = "cpu",
+    scheduler: str | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: PathName | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> DiscoverResult:
+    """Find the genes that predict an outcome, and test them by nested cross-validation.
+
+    The keywords are the options of `latentsig discover`. Those left at None take the recipe's value: 50 genes,
+    5 repeats, 99 permutations and 1,000 random panels by default. Nothing is written unless `out` is given.
+    """
+    given = locals().copy()
+    settings = {
+        "ranking.genes": int(genes) if isinstance(genes, str) and genes.isdecimal() else genes,
+        "evaluation.repeats": repeats,
+        "evaluation.permutations": permutations,
+        "evaluation.random_panels": random_panels,
+    }
+    with started("discover", given, settings) as call:
+        run, (cohort, clinical) = call.run, call.cohort()
+        other = (
+            None if measured_in is None else read_cohort(measured_in, None, run.journal, annotation=measured_annotation)
+        )
+        question = workflow.Question(
+            clinical.outcome(outcome, levels, event, kind),
+            traits_of(clinical, covariates),
+            batch_of(clinical, batch),
+            technical_columns(clinical),
+            clinical.trait(guide) if guide else None,
+            traits_of(clinical, traits),
+            None if other is None else shared_genes(cohort, other),
+        )
+        if question.guide and question.guide.kind == "classes":
+            raise InputError(
+                f'The guide "{guide}" has unordered levels. Give a column of numbers, grades or two levels.'
+            )
+        network = None if edges is None else read_edges(edges, run.recipe.network, run.journal)
+        knowledge = Knowledge(read_collections(sets, run.journal), network)
+        return call.finish(
+            DiscoverResult, workflow.discover(cohort, question, knowledge, run.recipe, run.runner, run.journal)
+        )

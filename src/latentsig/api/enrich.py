@@ -1,0 +1,124 @@
+"""`enrich`."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from latentsig.api.result import Result
+from latentsig.api.run import Run, started
+from latentsig.api.types import GeneSource, RecipeSource, Sets, TableSource
+from latentsig.core.arrays import Array
+from latentsig.core.errors import InputError, examples
+from latentsig.core.journal import Journal
+from latentsig.core.results.biology import Enrichment
+from latentsig.genes.identifiers import to_symbols
+from latentsig.io.annotation import read_annotation
+from latentsig.io.gene_lists import read_collections, read_gene_list, read_genes
+from latentsig.io.text import PathName
+from latentsig.report.biology import Q, enrich_page
+from latentsig.report.page import Page
+from latentsig.workflows.enrichment import enrich_lists, enrich_rankings
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class EnrichResult(Result, Enrichment):
+    """`enrichment` has one row for each gene set and ranking, or for each set against a list."""
+
+    def _page(self) -> Page:
+        return enrich_page(self, self.run.recipe)
+
+    def _findings(self) -> dict[str, Any]:
+        passed = int((self.enrichment["q"] <= Q).sum())
+        return {
+            "method": "gsea" if self.ranked else "over-representation",
+            "tested": len(self.enrichment),
+            "significant": passed,
+        }
+
+
+def labels_of(genes: list[str], annotation: TableSource | None, journal: Journal) -> Array:
+    """Current symbols where they are known, and otherwise the ids themselves."""
+    symbols = to_symbols(
+        genes, None if annotation is None else read_annotation(annotation, journal).symbols_for(genes, journal)
+    )
+    journal.note(f"{np.mean(symbols != ''):.0%} of {len(genes):,} genes have a current symbol.")
+    return np.where(symbols == "", np.array(genes, object), symbols)
+
+
+def _rankings(rankings: pd.DataFrame, sets: Sets, annotation: TableSource | None, run: Run) -> Enrichment | None:
+    """A collection in the ranking's own kind of id is matched as written, as other GSEA tools do."""
+    ids = list(rankings.index)
+    collections, parts = read_collections(sets, run.journal, frozenset(ids if annotation is None else ())), []
+    for literal in (True, False):
+        if alike := [collection for collection in collections if collection.as_written == literal]:
+            labelled = rankings if literal else rankings.set_axis(labels_of(ids, annotation, run.journal))
+            parts.append(enrich_rankings(labelled, alike, run.recipe, run.runner))
+    found = [part for part in parts if part]
+    return (
+        replace(found[0], enrichment=pd.concat([part.enrichment for part in found], ignore_index=True))
+        if found
+        else None
+    )
+
+
+def _list(
+    genes: list[str], background: GeneSource | None, sets: Sets, annotation: TableSource | None, run: Run
+) -> Enrichment | None:
+    collections, labels = read_collections(sets, run.journal), labels_of(genes, annotation, run.journal)
+    if background is None:
+        run.journal.caution(
+            "No --background was given, so all genes in the sets stand in for the measured ones. That favours sets that the tissue expresses."
+        )
+        universe = np.array(
+            list({gene for one in collections for members in one.sets.values() for gene in members}), object
+        )
+    else:
+        universe = labels_of(read_gene_list(background, run.journal), annotation, run.journal)
+    if outside := sorted(set(labels) - set(universe)):
+        run.journal.note(f"Left out {len(outside)} listed gene(s) that the background lacks: {examples(outside)}.")
+    return enrich_lists({"genes": labels}, universe, collections, run.recipe)
+
+
+def enrich(
+    query: GeneSource,
+    *,
+    sets: Sets = None,
+    background: GeneSource | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    annotation: TableSource | None = None,
+    recipe: RecipeSource = "default",
+    seed: int | None = None,
+    threads: int | None = None,
+    out: PathName | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> EnrichResult:
+    """GSEA of a ranking (a `.rnk` file, a Series, or a table with one ranking a column), or over-representation of a list.
+
+    The keywords are the options of `latentsig enrich`. Without `sets`, the bundled Gene Ontology is used.
+    """
+    given = locals().copy()
+    sizes = {
+        "enrichment.min_size": min_size,
+        "enrichment.min_size_for_lists": min_size,
+        "enrichment.max_size": max_size,
+    }
+    with started("enrich", given, sizes) as call:
+        run, genes = call.run, read_genes(query, call.run.journal)
+        ranked = isinstance(genes, pd.DataFrame)
+        found = (
+            _list(genes, background, sets, annotation, run)
+            if isinstance(genes, list)
+            else _rankings(genes, sets, annotation, run)
+        )
+        if found is None:
+            limits = run.recipe.enrichment
+            raise InputError(
+                f"{run.options['query']}: its genes ({examples(genes if isinstance(genes, list) else genes.index)}) meet no set of "
+                f"{limits.min_size if ranked else limits.min_size_for_lists} to {limits.max_size} known genes. "
+                "Give --annotation if they are probes, or lower --min-size."
+            )
+        return call.finish(EnrichResult, found)

@@ -1,0 +1,51 @@
+"""`literature`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from latentsig.api.enrich import labels_of
+from latentsig.api.result import Result
+from latentsig.api.run import started
+from latentsig.api.types import GeneSource, TableSource
+from latentsig.core.errors import InputError, examples
+from latentsig.core.results.biology import Literature
+from latentsig.genes.identifiers import to_symbols
+from latentsig.io.gene_lists import read_gene_list
+from latentsig.io.text import PathName
+from latentsig.report.biology import literature_page
+from latentsig.report.page import Page
+from latentsig.sources.addresses import Addresses
+from latentsig.sources.literature import look_up
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LiteratureResult(Result, Literature):
+    """`literature` has each gene's PubMed count and Open Targets score."""
+
+    def _page(self) -> Page:
+        return literature_page(self)
+
+    def _findings(self) -> dict[str, Any]:
+        return {"disease": self.disease, "open_targets_disease": self.matched_disease, "genes": len(self.literature)}
+
+
+def literature(
+    query: GeneSource,
+    *,
+    disease: str,
+    annotation: TableSource | None = None,
+    sources: PathName | None = None,
+    out: PathName | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> LiteratureResult:
+    """Ask PubMed and Open Targets about genes in a disease. The keywords are the options of `latentsig literature`."""
+    with started("literature", locals()) as call:
+        labels = labels_of(read_gene_list(query, call.run.journal), annotation, call.run.journal)
+        # Only names from the public gene table are sent, so a file given by mistake cannot leak sample ids.
+        symbols = [symbol for symbol in dict.fromkeys(to_symbols(labels)) if symbol]
+        if not symbols or not disease.strip():
+            raise InputError(
+                f"A look-up needs a disease and known gene symbols; the list has {examples(labels)}. Give --annotation for probes."
+            )
+        return call.finish(LiteratureResult, look_up(symbols, disease, Addresses.load(sources)))

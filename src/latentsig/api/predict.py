@@ -1,0 +1,128 @@
+"""`predict`."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from latentsig.api.result import Result, write_back
+from latentsig.api.run import batch_of, started
+from latentsig.api.types import Expression, TableSource
+from latentsig.core.cohort import Trait
+from latentsig.core.errors import InputError
+from latentsig.core.results.discovery import Diagnostics, Performance, Prediction
+from latentsig.core.signature import Signature
+from latentsig.io.cohorts import Where
+from latentsig.io.columns import Clinical, Names, listed
+from latentsig.io.signature_file import load_signature, signature_path
+from latentsig.io.text import PathName, record
+from latentsig.report.page import Page
+from latentsig.report.performance import predict_page
+from latentsig.workflows import predict as workflow
+
+
+def performance_findings(found: Performance) -> dict[str, Any]:
+    return {
+        "metric": found.metric,
+        found.metric: found.value,
+        "interval": [found.low, found.high],
+        "chance": found.chance,
+    }
+
+
+def diagnostic_findings(found: Diagnostics) -> dict[str, Any]:
+    findings: dict[str, Any] = {"hazard": asdict(found.hazard)} if found.hazard else {}
+    if found.decision:
+        findings |= {name: value for name, value in vars(found.decision).items() if name != "calibration"}
+    return findings | dict(zip(("error_rate", "majority_error_rate"), found.error_rates or (), strict=False))
+
+
+def prediction_findings(found: Prediction) -> dict[str, Any]:
+    checked = found.validation
+    return {
+        "performance": checked and performance_findings(checked.performance) | diagnostic_findings(checked.diagnostics),
+        "random_panels": checked and checked.random_panels and {"share_as_good": checked.random_panels.share_as_good},
+        "samples": len(found.scores),
+        "samples_in_training": int(found.scores["in_training"].sum()),
+        "coverage": found.coverage,
+        "missing_genes": list(found.genes["gene"][~found.genes["found"]]),
+        "expected_loss": found.expected_loss,
+        "adapted": found.adapted,
+    }
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PredictResult(Result, Prediction):
+    """`scores` for new samples, the signature's `coverage` there and, given outcomes, its `validation`."""
+
+    def _page(self) -> Page:
+        return predict_page(self)
+
+    def _findings(self) -> dict[str, Any]:
+        return prediction_findings(self)
+
+    def to_anndata(self, data: Any, key: str = "latentsig") -> None:
+        """Write the scores to `data.obsm[key]`."""
+        write_back(data, key, self.scores.set_index("sample"))
+
+
+def outcome_for(model: Signature, clinical: Clinical, column: str, levels: Names, event: str | None) -> Trait:
+    """A new cohort's outcome in the signature's terms. `levels` stand, in order, for the signature's own."""
+    if not model.levels:
+        if (model.kind == "survival") != bool(event):
+            raise InputError(
+                f"The signature's outcome is {model.kind}. Give --event with a survival signature, and only then."
+            )
+        return clinical.outcome(column, levels, event, None if event else "continuous")
+    asked = listed(levels) or list(model.levels)
+    if set(asked) <= set(model.levels):
+        # Its own names mean what they meant in training, in any order, and a new cohort may lack some.
+        trait = clinical.levels(column, model.levels, model.kind, all_present=False)
+        return replace(
+            trait, values=np.where(np.isin(trait.codes, [*map(model.levels.index, asked)]), trait.values, np.nan)
+        )
+    if len(asked) != len(model.levels):
+        raise InputError(
+            f"--levels names {len(asked)} levels; the signature has {', '.join(model.levels)}. Name one for each, in that order."
+        )
+    return clinical.levels(column, asked, model.kind)
+
+
+def predict(
+    signature: PathName | Signature,
+    expr: Expression,
+    samples: TableSource | None = None,
+    *,
+    outcome: str | None = None,
+    levels: Names = None,
+    event: str | None = None,
+    adapt: bool = False,
+    batch: str | None = None,
+    random_panels: int | None = None,
+    where: Where = None,
+    group: str | None = None,
+    scale: str | None = None,
+    annotation: TableSource | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: PathName | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> PredictResult:
+    """Score samples with a saved signature, or with the `model` of a result.
+
+    The keywords are the options of `latentsig predict`. Without `adapt`, no score depends on the other samples.
+    """
+    with started("predict", locals(), {"evaluation.random_panels": random_panels}) as call:
+        run = call.run
+        model = (
+            signature
+            if isinstance(signature, Signature)
+            else load_signature(record(signature_path(signature), run.journal))
+        )
+        cohort, clinical = call.cohort()
+        known = outcome_for(model, clinical, outcome, levels, event) if outcome else None
+        found = workflow.predict(
+            model, cohort, known, batch_of(clinical, batch), adapt, run.recipe, run.runner, run.journal
+        )
+        return call.finish(PredictResult, found)

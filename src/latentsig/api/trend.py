@@ -1,0 +1,150 @@
+"""`trend`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from latentsig.api.differential import comparison_of
+from latentsig.api.predict import outcome_for, prediction_findings
+from latentsig.api.result import Result, write_back
+from latentsig.api.run import started
+from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
+from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
+from latentsig.core.results.contrasts import Trends
+from latentsig.genes.bundled import gencode_genes
+from latentsig.io.annotation import read_annotation
+from latentsig.io.cohorts import Where, read_cohort
+from latentsig.io.columns import Clinical, Names, listed
+from latentsig.io.gene_lists import read_collections
+from latentsig.io.links import read_disease_genes, read_regulation
+from latentsig.io.signature_file import save_signature
+from latentsig.io.text import PathName
+from latentsig.report.contrasts import trend_page
+from latentsig.report.page import Page
+from latentsig.workflows import trend as workflow
+from latentsig.workflows.predict import predict
+from latentsig.workflows.targets import Sources
+from latentsig.workflows.transfer import measured_in
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TrendResult(Result, Trends):
+    """Each gene's shape in `trends`, the `headline` genes, the `held_out` validation and the stage `model`."""
+
+    def _page(self) -> Page:
+        return trend_page(self)
+
+    def _findings(self) -> dict[str, Any]:
+        held = self.held_out
+        return {
+            "counts": self.counts,
+            "published": self.published_counts | {"expected_from_steps": self.expected_from_steps},
+            "levels": self.stage.counts,
+            "scale": self.model.reference.normaliser.scale,
+            "validation": held
+            and {
+                "passed": held.passed,
+                "tests": held.tests.to_dict("records"),
+                "divergence": held.divergence,
+                "collapsed": held.collapsed,
+            },
+            "external": self.external and prediction_findings(self.external),
+        }
+
+    def _write_extras(self, folder: Path) -> None:
+        save_signature(self.model, folder / "model.sig")
+
+    def to_anndata(self, data: Any, key: str = "latentsig") -> None:
+        """Write the numeric columns of `trends` to `data.varm[key]`."""
+        write_back(data, key, by_gene=self.trends.set_index("gene"))
+
+
+def _genome(annotation: TableSource | None) -> pd.DataFrame:
+    """A user's GTF in place of the bundled table; or that table, under any biotypes that the user gives."""
+    own = None if annotation is None else read_annotation(annotation, Journal()).table
+    if own is None or "biotype" not in own:
+        return gencode_genes()
+    return own if "start" in own else own[own["biotype"] != ""].combine_first(gencode_genes())
+
+
+def trend(
+    expr: Expression,
+    samples: TableSource | None = None,
+    *,
+    stage: str,
+    levels: Names = None,
+    recipe: RecipeSource = "default",
+    covariates: Names = None,
+    batch: str | None = None,
+    biotype: str | None = None,
+    targets: TableSource | None = None,
+    coexpression: Expression | None = None,
+    disease: str | None = None,
+    disease_genes: TableSource | None = None,
+    sets: Sets = None,
+    validate: Expression | None = None,
+    validate_samples: TableSource | None = None,
+    validate_stage: str | None = None,
+    validate_levels: Names = None,
+    validate_annotation: TableSource | None = None,
+    where: Where = None,
+    group: str | None = None,
+    scale: str | None = None,
+    annotation: TableSource | None = None,
+    device: str = "cpu",
+    seed: int | None = None,
+    threads: int | None = None,
+    out: PathName | None = None,
+    force: bool = False,
+    quiet: bool = False,
+) -> TrendResult:
+    """Find the genes that keep changing across three or more ordered stages, and validate them on held-out patients.
+
+    The keywords are the options of `latentsig trend`. `levels` lists the baseline first.
+    """
+    with started("trend", locals(), {"evaluation.random_panels": 0}) as call:
+        if (disease is None) != (disease_genes is None):
+            raise InputError(
+                "--disease names a disease in the table that --disease-genes gives. Give both, or neither."
+            )
+        if validate is None and validate_samples is not None:
+            raise InputError("--validate-samples describes the matrix that --validate gives. Give that too.")
+        run, journal, (cohort, clinical) = call.run, call.run.journal, call.cohort()
+        stages = clinical.outcome(stage, levels, kind="ordered") if len(listed(levels)) not in (1, 2) else None
+        if stages is None or len(stages.levels) < 3:
+            raise InputError(
+                f'A trend in "{stage}" needs three levels or more, baseline first. For two, use latentsig differential.'
+            )
+        if levels is None:
+            journal.note(f'The levels of "{stages.name}" are taken in the order {", ".join(stages.levels)}.')
+        comparison = comparison_of(cohort, clinical, stages, covariates, batch)
+        sources = Sources(
+            _genome(annotation),
+            read_collections(sets, journal),
+            None if targets is None else read_regulation(targets, journal),
+            None if coexpression is None else read_cohort(coexpression, cohort.clinical, journal),
+            None if disease is None else read_disease_genes(disease_genes, disease, journal),
+        )
+        second = (
+            None
+            if validate is None
+            else read_cohort(validate, validate_samples, journal, annotation=validate_annotation)
+        )
+        found = workflow.trend(
+            comparison, biotype, measured_in(cohort, second) if second else None, sources, run.recipe, device, journal
+        )
+        if second:
+            known = outcome_for(
+                found.model,
+                Clinical(second.sheet, second.clinical, journal),
+                validate_stage or stage,
+                validate_levels,
+                None,
+            )
+            found = replace(
+                found, external=predict(found.model, second, known, None, None, run.recipe, run.runner, journal)
+            )
+        return call.finish(TrendResult, found)

@@ -1,0 +1,106 @@
+"""Figures of gene sets and networks."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from latentsig.core.results.biology import Interconnection, Neighbourhood, RunningSum
+from latentsig.plots.style import (
+    BLUE,
+    DARK,
+    GREY,
+    ORANGE,
+    WIDE,
+    boxes,
+    canvas,
+    colours,
+    name_columns,
+    name_rows,
+    panels,
+    short,
+)
+
+
+def top_sets(table: pd.DataFrame, source: str) -> Figure:
+    """`source` is the column that names each row's ranking or list."""
+    figure, axes = canvas(max(2.2, 1.1 + 0.23 * len(table)), WIDE)
+    several, ranked = table[source].nunique() > 1, "nes" in table
+    shades = np.where(table["q"] > 0.05, GREY, np.where(table["nes"] > 0, ORANGE, BLUE) if ranked else BLUE)
+    bars = axes.barh(range(len(table)), -np.log10(table["q"]), color=shades)
+    notes = (
+        [f"NES {nes:.1f}" for nes in table["nes"]]
+        if ranked
+        else [f"{a} of {b}" for a, b in table[["overlap", "size"]].to_numpy()]
+    )
+    axes.bar_label(bars, notes, padding=3, fontsize=8)
+    axes.axvline(-np.log10(0.05), color=DARK, linestyle=":", linewidth=1, zorder=0)
+    name_rows(
+        axes,
+        [
+            f"{short(name, 58)}  [{short(origin, 21)}]" if several else short(name, 70)
+            for name, origin in table[["set", source]].to_numpy()
+        ],
+        90,
+    )
+    axes.set_xlabel("-log10 q")
+    axes.margins(x=0.22)
+    return figure
+
+
+def running_sums(curves: Sequence[RunningSum]) -> Figure:
+    figure, every = panels(len(curves))
+    several = len({curve.ranking for curve in curves}) > 1
+    for axes, curve in zip(every, curves, strict=True):
+        axes.axhline(0, color=GREY, linewidth=0.8)
+        axes.plot(curve.x, curve.y, color=ORANGE if curve.y.max() > -curve.y.min() else BLUE)
+        ticks = np.repeat(curve.members, 3), np.tile([0, 0.07, np.nan], len(curve.members))
+        axes.plot(*ticks, color=DARK, linewidth=0.4, transform=axes.get_xaxis_transform())
+        axes.margins(y=0.15)
+        axes.locator_params(axis="x", nbins=4)
+        axes.set_title(textwrap.fill(short(curve.name, 64), 36), fontsize=8)
+        axes.set(xlabel=f"Rank in {short(curve.ranking)}" if several else "Rank", ylabel="Running sum")
+    return figure
+
+
+def network(found: Neighbourhood) -> Figure:
+    places = found.sketch[["x", "y"]].to_numpy()
+    figure, axes = canvas(max(2.0, 0.9 * np.ptp(places[:, 1]) + 0.9), WIDE)
+    inner = found.sketch["listed"].to_numpy()[found.sketch_edges].all(axis=1)
+    axes.add_collection(
+        LineCollection(places[found.sketch_edges].tolist(), colors=np.where(inner, ORANGE, GREY), linewidths=1)
+    )
+    for node in found.sketch.itertuples():
+        box = {
+            "boxstyle": "round,pad=0.3",
+            "facecolor": "#FBE3D3" if node.listed else "#F1F3F4",
+            "edgecolor": ORANGE if node.listed else GREY,
+        }
+        axes.text(node.x, node.y, short(node.gene, 11), ha="center", va="center", fontsize=8, bbox=box)
+    middle = (places[:, 0].min() + places[:, 0].max()) / 2
+    axes.set(xlim=(middle - 4.8, middle + 4.8), ylim=(places[:, 1].min() - 0.3, places[:, 1].max() + 0.3))
+    axes.set_axis_off()
+    return figure
+
+
+def centrality(nodes: pd.DataFrame, lists: Sequence[str], measures: Sequence[str]) -> Figure:
+    figure, every = panels(len(measures))
+    members = [np.array([name in role.split(", ") for role in nodes["role"]]) for name in lists]
+    for axes, measure in zip(every, measures, strict=True):
+        boxes(axes, [nodes[measure][rows] for rows in members], colours(len(lists)))
+        name_columns(axes, lists, room=40)
+        axes.set_ylabel(measure.capitalize())
+    return figure
+
+
+def interconnection(named: dict[str, Interconnection]) -> Figure:
+    figure, every = panels(len(named))
+    for axes, (name, found) in zip(every, named.items(), strict=True):
+        top = int(max(found.null.max(), found.edges, 4))
+        axes.hist(found.null, np.arange(0, top + 2 + top // 40, 1 + top // 40) - 0.5, color=GREY)
+        axes.axvline(found.edges, color=BLUE, linewidth=2)
+        axes.set(xlabel="Edges among the genes", ylabel="Random lists", title=short(name))
+    return figure

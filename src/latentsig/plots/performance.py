@@ -1,0 +1,150 @@
+"""Figures of how well a signature predicts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from latentsig.core.cohort import Trait
+from latentsig.core.results.discovery import Curve, Decision, Null, Performance
+from latentsig.plots.style import (
+    BLUE,
+    DARK,
+    GREY,
+    ORANGE,
+    boxes,
+    canvas,
+    colours,
+    name_columns,
+    name_rows,
+    panels,
+    points,
+    short,
+)
+
+
+def roc(curves: Sequence[Curve]) -> Figure:
+    figure, axes = canvas(4.2)
+    axes.plot([0, 1], [0, 1], ":", color=GREY)
+    for curve, colour in zip(curves, colours(len(curves)), strict=True):
+        main = curve.name == "signature"
+        axes.plot(
+            curve.x, curve.y, color=colour, linewidth=2.2 if main else 1.1, zorder=2 + main, label=short(curve.name, 32)
+        )
+    axes.set(xlabel="1 - specificity", ylabel="Sensitivity")
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+def intervals(table: pd.DataFrame, performance: Performance) -> Figure:
+    """The table's columns are a name, a value, `low` and `high`."""
+    figure, axes = canvas(max(3.0, 0.8 + 0.42 * len(table)))
+    axes.axvline(performance.chance, color=GREY, linestyle=":")
+    shades = [BLUE] + [DARK] * (len(table) - 1)
+    axes.hlines(range(len(table)), table["low"], table["high"], color=shades)
+    axes.scatter(table.iloc[:, 1], range(len(table)), color=shades, zorder=3)
+    name_rows(axes, table.iloc[:, 0], 32)
+    axes.locator_params(axis="x", nbins=5)
+    axes.set_xlabel(performance.label)
+    return figure
+
+
+def nulls(named: dict[str, Null], label: str) -> Figure:
+    figure, every = panels(len(named))
+    for axes, (name, null) in zip(every, named.items(), strict=True):
+        low, high = min(null.values.min(), null.observed), max(null.values.max(), null.observed)
+        axes.hist(null.values, np.linspace(low - 0.005, high + 0.005, 36), color=GREY)
+        axes.axvline(null.observed, color=BLUE, linewidth=2)
+        axes.set(xlabel=label, ylabel="Runs", title=short(name, 40))
+        axes.locator_params(nbins=5)
+    return figure
+
+
+def panel_sizes(table: pd.DataFrame, performance: Performance) -> Figure:
+    figure, axes = canvas()
+    places = range(len(table))
+    axes.fill_between(places, table["low"], table["high"], color=BLUE, alpha=0.15, linewidth=0)
+    axes.plot(places, table[performance.metric], "o-", color=BLUE)
+    axes.axhline(performance.chance, color=GREY, linestyle=":")
+    name_columns(axes, table["genes"], room=50)
+    axes.set(xlabel="Genes in the panel", ylabel=performance.label)
+    return figure
+
+
+def calibration(decision: Decision, level: str) -> Figure:
+    figure, axes = canvas()
+    axes.plot([0, 1], [0, 1], ":", color=GREY)
+    axes.plot(decision.calibration["predicted"], decision.calibration["observed"], "o-", color=BLUE)
+    axes.axvline(decision.threshold, color=ORANGE, linestyle="--", linewidth=1)
+    axes.set(xlabel="Mean score", ylabel=f"Share that is {short(level)}")
+    return figure
+
+
+def confusion(table: pd.DataFrame) -> Figure:
+    figure, axes = canvas(3.8)
+    counts = table.to_numpy()
+    axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto", interpolation="none")
+    for (row, column), count in np.ndenumerate(counts if len(counts) <= 12 else np.empty((0, 0))):
+        axes.text(column, row, count, ha="center", va="center", color="white" if count > 0.6 * counts.max() else DARK)
+    name_rows(axes, table.index, 18)
+    name_columns(axes, table.columns, room=40)
+    axes.set(xlabel="Predicted", ylabel="Observed")
+    return figure
+
+
+def predicted_against_observed(pairs: Curve, outcome: Trait) -> Figure:
+    figure, axes = canvas(3.8)
+    if outcome.levels:
+        boxes(
+            axes,
+            [pairs.y[pairs.x == k] for k in range(len(outcome.levels))],
+            colours(len(outcome.levels), ordered=True),
+        )
+        name_columns(axes, outcome.levels, room=44)
+    else:
+        axes.axline((pairs.x.mean(),) * 2, slope=1, color=GREY, linestyle=":")
+        points(axes, pairs.x, pairs.y)
+    axes.set(xlabel=f"Observed {short(outcome.name)}", ylabel="Score")
+    return figure
+
+
+def kaplan_meier(curves: Sequence[Curve], time: str) -> Figure:
+    figure, axes = canvas(3.8)
+    for curve, colour in zip(curves, colours(len(curves)), strict=True):
+        axes.step(curve.x, curve.y, where="post", color=colour, label=curve.name)
+    axes.set(xlabel=short(time), ylabel="Share without the event", ylim=(0, 1.02))
+    figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def paper_style(table: pd.DataFrame, nested: Performance) -> Figure:
+    figure, axes = canvas()
+    groups = {name: rows[nested.metric] for name, rows in table.groupby("features", sort=False)}
+    boxes(axes, list(groups.values()), [GREY if name == "random genes" else ORANGE for name in groups], horizontal=True)
+    axes.axvline(nested.value, color=BLUE, linewidth=2, label="nested, for the signature")
+    name_rows(axes, groups)
+    axes.set_xlabel(f"Paper-style {nested.label} (optimistic)")
+    axes.locator_params(axis="x", nbins=5)
+    figure.legend(loc="outside lower right")
+    return figure
+
+
+def trait_regression(predictions: pd.DataFrame) -> Figure:
+    groups = list(predictions.groupby(["trait", "model"], sort=False))[:8]
+    figure, every = panels(len(groups), 4 if len(groups) > 6 else 2, height=3)
+    for axes, ((trait, model), rows) in zip(every, groups, strict=True):
+        axes.axline((rows["observed"].mean(),) * 2, slope=1, color=GREY, linestyle=":")
+        points(axes, rows["observed"], rows["predicted"])
+        axes.set(xlabel=f"Observed {short(trait, 18)}", ylabel="Predicted", title=model)
+    return figure
+
+
+def scores(values: pd.Series, threshold: float | None) -> Figure:
+    figure, axes = canvas()
+    points(axes, np.arange(1, len(values) + 1), np.sort(values))
+    if threshold is not None:
+        axes.axhline(threshold, color=ORANGE, linestyle="--", linewidth=1)
+    axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+    axes.set(xlabel="Samples, lowest score first", ylabel="Score")
+    return figure

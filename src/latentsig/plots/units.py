@@ -1,0 +1,200 @@
+"""Figures of latent units."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from latentsig.core.cohort import Trait
+from latentsig.core.results.units import Associations, Heatmap
+from latentsig.plots.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    WIDE,
+    boxes,
+    canvas,
+    colours,
+    name_columns,
+    name_rows,
+    panels,
+    points,
+    short,
+)
+
+_MOST_LEVELS, _MOST_NAMED = 12, 50
+
+
+def _shades(trait: Trait) -> tuple[Any, dict[str, Any]]:
+    """Each sample's colour, white where it has no value, and the legend's entries."""
+    if trait.levels:
+        palette, codes = colours(len(trait.levels), trait.kind == "ordered"), trait.codes
+        legend = dict(zip(trait.levels, palette, strict=True)) if len(palette) <= _MOST_LEVELS else {}
+    else:
+        known = trait.values[trait.known] if len(trait.known) else np.zeros(1)
+        palette = colours(32, ordered=True)
+        codes = np.nan_to_num(31 * (trait.values - known.min()) / (np.ptp(known) or 1), nan=-1).astype(int)
+        legend = {f"{known.min():.3g}": palette[0], f"{known.max():.3g}": palette[-1]}
+    return to_rgba_array([*palette, "white"])[codes], legend
+
+
+def heatmap(found: Heatmap) -> Figure:
+    bars, rows = len(found.sidebars), min(len(found.rows), _MOST_NAMED)
+    heights = [0.36] * bars + [max(1.2, 0.135 * rows)]
+    figure = Figure((WIDE, sum(heights) + 0.6), layout="constrained")
+    *above, axes = figure.subplots(bars + 1, 1, height_ratios=heights, squeeze=False)[:, 0]
+    for bar, trait in zip(above, found.sidebars, strict=True):
+        shades, legend = _shades(trait)
+        bar.imshow(shades[None], aspect="auto", interpolation="none")
+        bar.set(xticks=[], frame_on=False)
+        name_rows(bar, [trait.name], 20)
+        room = max(6, 100 // max(1, len(legend)) - 5)
+        handles = [Patch(color=colour, label=short(name, room)) for name, colour in legend.items()]
+        bar.legend(
+            handles=handles,
+            loc="lower left",
+            bbox_to_anchor=(0, 1),
+            ncols=_MOST_LEVELS,
+            borderaxespad=0,
+            borderpad=0.1,
+            handlelength=1,
+            columnspacing=1,
+        )
+    image = axes.imshow(found.values, cmap="RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto", interpolation="none")
+    axes.set(xticks=[], yticks=[], xlabel=f"{found.values.shape[1]:,} samples", frame_on=False)
+    if len(found.rows) <= _MOST_NAMED:
+        name_rows(axes, found.rows, 20)
+        axes.tick_params(labelsize=7.5)
+    figure.colorbar(image, ax=axes, label="z-score", shrink=min(1, 2 / heights[-1]), pad=0.01, aspect=12)
+    return figure
+
+
+def unit_by_trait(found: Associations, pairs: pd.DataFrame) -> Figure:
+    """One panel for each row of `pairs`, which are rows of the association table."""
+    figure, every = panels(len(pairs))
+    traits = {trait.name: trait for trait in found.traits}
+    for axes, row in zip(every, pairs.itertuples(), strict=True):
+        trait, values = traits[row.trait], found.units[row.unit].to_numpy()
+        present = np.unique(trait.values[trait.known])
+        if len(present) <= _MOST_LEVELS:
+            groups = [values[(trait.values == value) & ~np.isnan(values)] for value in present]
+            boxes(axes, groups, colours(len(present), trait.kind in ("ordered", "continuous")))
+            name_columns(axes, [trait.levels[int(value)] if trait.levels else f"{value:g}" for value in present])
+        else:
+            points(axes, trait.values, values)
+        statistic = f"rho = {row.statistic:.2f}" if row.test == "spearman" else f"H = {row.statistic:.1f}"
+        axes.set(xlabel=short(row.trait), ylabel=short(row.unit), title=f"{statistic}, q = {row.q:.1g}")
+    return figure
+
+
+def association_grid(table: pd.DataFrame) -> Figure:
+    """Colour is significance, signed by the correlation where there is one."""
+    signs = np.where(table["test"] == "spearman", np.sign(table["statistic"]), 1)
+    grid = table.assign(strength=-np.log10(table["q"]) * signs).pivot(index="trait", columns="unit", values="strength")
+    grid = grid.loc[table["trait"].unique()[:20], table["unit"].unique()[:_MOST_NAMED]]
+    figure, axes = canvas(max(2.2, 1.2 + 0.28 * len(grid)), WIDE)
+    limit = max(2, float(np.nanmax(np.abs(grid.to_numpy()))))
+    image = axes.imshow(grid.to_numpy(), cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto", interpolation="none")
+    name_rows(axes, grid.index)
+    name_columns(axes, grid.columns, room=90)
+    figure.colorbar(image, label="signed -log10 q", pad=0.01, aspect=10)
+    return figure
+
+
+def weight_distributions(weights: pd.DataFrame, signs: dict[str, int]) -> Figure:
+    figure, axes = canvas()
+    units = list(signs)[:8]
+    bins = np.linspace(*np.quantile(weights[units].to_numpy(), [0.001, 0.999]) + np.array([-1e-9, 1e-9]), 60)
+    for unit, colour in zip(units, colours(len(units)), strict=True):
+        sign = "+" if signs[unit] > 0 else "-"
+        axes.hist(
+            weights[unit],
+            bins,
+            histtype="step",
+            color=colour,
+            linestyle="-" if sign == "+" else "--",
+            label=f"{unit} ({sign})",
+        )
+    axes.set(xlabel="Weight", ylabel="Genes")
+    axes.locator_params(axis="x", nbins=5)
+    figure.legend(loc="outside right upper")
+    return figure
+
+
+def losses(table: pd.DataFrame) -> Figure:
+    figure, axes = canvas()
+    axes.plot(table.index, table["training"], "o-", markersize=2, color=BLUE, label="training")
+    axes.plot(table.index, table["held_out"], "o--", markersize=2, color=ORANGE, label="held out")
+    axes.set(xlabel="Epoch", ylabel="Loss a sample")
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+def tuning(table: pd.DataFrame) -> Figure:
+    groups = list(table.groupby(["rate", "corruption"]))[:9]
+    figure, every = panels(len(groups), 2 if len(groups) <= 4 else 3)
+    for axes, ((rate, corruption), rows) in zip(every, groups, strict=True):
+        lines = list(rows.groupby("epochs"))
+        for (epochs, line), colour in zip(lines, colours(len(lines), ordered=True), strict=True):
+            axes.plot(
+                line["units"],
+                line["held_out_loss"],
+                "o-",
+                color=colour,
+                label=f"{epochs} epochs" if axes is every[0] else None,
+            )
+        axes.set(xlabel="Units", ylabel="Held-out loss", title=f"rate {rate:g}, corruption {corruption:g}")
+    figure.legend(loc="outside lower center", ncols=4)
+    return figure
+
+
+def unit_quality(summary: pd.DataFrame) -> Figure:
+    names = {
+        "variance": "Variance",
+        "redundancy": "|r| with the closest other unit",
+        "stability": "|r| with its match from another seed",
+    }
+    ordered = summary.sort_values("variance", ascending=False)
+    figure, every = panels(len(names))
+    for axes, (column, label) in zip(every, names.items(), strict=True):
+        axes.bar(np.arange(1, len(ordered) + 1), ordered[column], color=np.where(ordered["kept"], BLUE, GREY))
+        axes.set(xlabel="Units, most variable first", title=label, ylim=(0, None if column == "variance" else 1))
+        axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+    return figure
+
+
+def scatter(spaces: dict[str, pd.DataFrame], traits: Sequence[Trait]) -> Figure:
+    """The first two columns of each space, coloured by the first trait."""
+    figure, every = panels(len(spaces), height=3.8)
+    shades, legend = _shades(traits[0]) if traits else (BLUE, {})
+    for axes, (title, space) in zip(every, spaces.items(), strict=True):
+        many, flat = len(space) > 1500, space.shape[1] == 1
+        y = np.arange(len(space)) if flat else space.iloc[:, 1]
+        axes.scatter(
+            space.iloc[:, 0],
+            y,
+            4 if many else 18,
+            shades,
+            edgecolors=GREY,
+            linewidths=0 if many else 0.3,
+            rasterized=many,
+        )
+        axes.set(xlabel=space.columns[0], ylabel="Sample" if flat else space.columns[1], title=title)
+    if legend:
+        handles = [Patch(color=colour, label=short(name, 16)) for name, colour in legend.items()]
+        figure.legend(handles=handles, loc="outside right upper", title=short(traits[0].name, 18))
+    return figure
+
+
+def by_level(named: dict[str, list[Any]], levels: Sequence[str], label: str) -> Figure:
+    """One panel for each name: its values in each level."""
+    figure, every = panels(len(named), height=3.2)
+    for axes, (title, groups) in zip(every, named.items(), strict=True):
+        boxes(axes, groups, colours(len(levels), ordered=True))
+        name_columns(axes, levels, room=48)
+        axes.set(title=title, ylabel=label)
+    return figure

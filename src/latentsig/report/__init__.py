@@ -1,0 +1,1 @@
+"""HTML reports: one page design, and each command's sections."""

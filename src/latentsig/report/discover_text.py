@@ -1,0 +1,160 @@
+"""The prose of a `discover` report: the verdict, the methods and the TRIPOD+AI items."""
+
+from latentsig.core.results.discovery import Discovery
+from latentsig.report import wording
+from latentsig.report.biology import network_methods
+from latentsig.report.performance import diagnostic_text
+from latentsig.report.wording import count
+
+
+def verdict(found: Discovery) -> tuple[str, str]:
+    """The headline and the answer."""
+    result, genes, aim = found.performance, count(len(found.signature), "gene"), wording.aim(found.outcome)
+    measured = f"On samples that played no part in choosing the genes, {result.label} is {result.value:.2f}, where chance is {result.chance:g}."
+    panels = f"{found.random_panels.share_as_good:.1%} of random gene panels do as well"
+    if found.verdict == "none":
+        return (
+            f"No signature for {aim}",
+            f"{measured} Shuffled outcomes do as well too often (p = {found.permutation.p:.2g}), so no gene is reported as a finding.",
+        )
+    if found.within_batch and found.verdict == "confounded":
+        return (
+            f'Confounded: "{found.batch}" explains the prediction of {aim}',
+            f"{measured} But outcomes shuffled within each {found.batch} do as well (p = {found.within_batch.p:.2g}), so the genes may mark only that.",
+        )
+    if found.verdict == "not_specific":
+        return (
+            f"Expression predicts {aim}, but these genes are not special",
+            f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), but {panels}. The panel can be used to predict; it does not single out its genes.",
+        )
+    specific = f", and only {panels}" if len(found.random_panels.values) else ""
+    return (
+        f"A signature of {genes} predicts {aim}",
+        f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}){specific}.",
+    )
+
+
+def cautions(found: Discovery) -> list[str]:
+    settings, result, texts = found.recipe.evaluation, found.performance, []
+    if (settings.permutations + 1) * settings.alpha < 1:
+        texts.append(
+            f"{count(settings.permutations, 'permutation')} cannot give a p of {settings.alpha:g}, so no signature could pass. Raise --permutations."
+        )
+    if found.verdict in ("none", "confounded"):
+        return texts
+    if not settings.random_panels:
+        texts.append("No random panels were drawn, so it is untested whether other genes would do as well.")
+    if result.low <= result.chance:
+        texts.append(
+            f"The 95% interval ({result.low:.2f} to {result.high:.2f}) includes chance, so the strength is uncertain."
+        )
+    if (stability := found.signature["stability"].median()) < 0.5:
+        texts.append(
+            f"The gene list is unstable: its typical gene was chosen in {stability:.0%} of folds. Trust the score more than the list."
+        )
+    if found.added_value and found.added_value.low <= 0:
+        texts.append(
+            f"The genes are not shown to add to the covariates: the gain in {result.label} is {wording.with_interval(found.added_value)}."
+        )
+    if found.recipe.preprocess.fit_on_all:
+        texts.append(
+            "As in the paper, normalisation and autoencoder saw all samples, though no outcomes. Everything after them was redone in each fold."
+        )
+    return texts
+
+
+def _model(found: Discovery) -> str:
+    recipe = found.recipe
+    units, candidates, ranking, prediction = (
+        count(len(found.biology.signs), "unit"),
+        recipe.candidates,
+        recipe.ranking,
+        recipe.prediction,
+    )
+    size = (
+        "the smallest panel within one standard error of the best in an inner cross-validation"
+        if ranking.genes == "auto"
+        else f"the top {len(found.signature)}"
+    )
+    return (
+        f"{wording.denoiser(recipe.autoencoder, len(found.biology.weights))} Candidates were the {candidates.per_unit} top-weighted genes of each of the "
+        f"{units} most associated with {found.guide or 'the outcome'}"
+        + f", and the {candidates.by_t:,} genes with the largest moderated t" * bool(candidates.by_t)
+        + ", less ribosomal-protein genes" * candidates.drop_ribosomal
+        + f". They were ranked by out-of-bag permutation importance in a random forest of {ranking.trees:,} trees"
+        + " plus their elastic-net weights" * bool(ranking.net_weight)
+        + f", keeping {size}. Scores come from a forest of {prediction.trees} trees"
+        + " averaged with a ridge model" * bool(prediction.linear_share)
+        + ", fitted to martingale residuals" * (found.outcome.kind == "survival")
+        + "."
+    )
+
+
+def _validation(found: Discovery) -> str:
+    settings = found.recipe.evaluation
+    repeated = (
+        "Every step that sees the outcome"
+        if found.recipe.preprocess.fit_on_all
+        else "Every step, from normalisation on,"
+    )
+    return (
+        f"{repeated} was redone inside each training fold of {count(settings.repeats, 'repeat')} of stratified {settings.folds}-fold cross-validation "
+        f"that kept patients whole. The {found.performance.label} is the mean over folds, with a Nadeau-Bengio interval. The first repeat was compared "
+        f"with {count(settings.permutations, 'permutation')} of the outcome within folds"
+        + f", as many within {found.batch}," * bool(found.within_batch)
+        + f" and with {count(settings.random_panels, 'random panel')} matched on mean and variance."
+    )
+
+
+def _preparation(found: Discovery) -> str:
+    reference = found.model.reference
+    batches = f" Each {found.batch}'s mean in the training samples was subtracted, without using the outcome." * bool(
+        reference.batches
+    )
+    return wording.preprocessing(reference.normaliser.scale, found.recipe.preprocess) + batches
+
+
+def _participants(found: Discovery) -> str:
+    return f"{count(len(found.outcome.values), 'sample')} from {count(found.patients, 'patient')} ({wording.census(found.outcome)})"
+
+
+def methods(found: Discovery) -> str:
+    parts = [f"The study had {_participants(found)}.", _preparation(found), _model(found), _validation(found)]
+    parts += ["Unit weights were annotated by preranked GSEA, and gene lists by hypergeometric tests."] * bool(
+        found.biology.gene_enrichment
+    )
+    parts += ["Traits were predicted by support-vector regression and LASSO on each fold's own features."] * bool(
+        found.regression
+    )
+    return " ".join(
+        [*parts, *[network_methods(found.recipe)] * bool(found.biology.network), f"The seed was {found.recipe.seed}."]
+    )
+
+
+def checklist(found: Discovery) -> list[tuple[str, str]]:
+    result, outcome = found.performance, found.outcome
+    return [
+        ("7 Data preparation", _preparation(found)),
+        ("8a Outcome", f"{wording.aim(outcome)}, analysed as {outcome.kind}."),
+        (
+            "9a Predictors",
+            f"{count(found.genes_measured, 'gene')} passed the filters; {len(found.signature)} are in the model.",
+        ),
+        (
+            "11 Missing data",
+            "Samples without the outcome were left out. Missing expression values took the training median.",
+        ),
+        ("12a, 12e Validation", _validation(found)),
+        ("12c Model building", _model(found)),
+        ("13 Class imbalance", "No resampling or reweighting."),
+        (
+            "15 Model output",
+            "A score" + (", called at the training share of cases." if outcome.kind == "binary" else "."),
+        ),
+        ("20b, 21 Participants", f"{_participants(found)}."),
+        ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
+        (
+            "23a Model performance",
+            f"{wording.capital(result.label)} {wording.with_interval(result)}, internally validated. {diagnostic_text(found.diagnostics)}",
+        ),
+    ]

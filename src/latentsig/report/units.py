@@ -1,0 +1,153 @@
+"""Report parts for latent units, and the pages of `associate` and `embed`."""
+
+from functools import partial
+
+from latentsig.core.results.units import Associations, Embedding, Heatmap
+from latentsig.plots import units
+from latentsig.report import wording
+from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.wording import count
+
+_PANELS = 6
+ASSOCIATION_METHODS = (
+    "Units were tested against numeric, ordered and two-level traits by Spearman's correlation, and against other traits "
+    "by the Kruskal-Wallis test, with the false discovery rate controlled over all pairs."
+)
+
+
+def unit_heatmap(found: Heatmap) -> Chart:
+    reading = "Samples (columns) and units (rows) are clustered; blocks that line up with a sidebar are units that follow that trait."
+    return Chart("heatmap", partial(units.heatmap, found), reading)
+
+
+def _sets(found: Associations) -> str:
+    sets = [
+        f"{name} with {trait.name}: {', '.join(members)}"
+        for trait in found.traits
+        for sign, name in ((1, "rising"), (-1, "falling"))
+        if (members := found.beyond(trait.name, sign))
+    ]
+    return (
+        f"Units beyond a correlation of {found.threshold:g}, {'; '.join(sets)}."
+        if sets
+        else f"No unit passes a correlation of {found.threshold:g}."
+    )
+
+
+def association_blocks(found: Associations | None) -> list[Block]:
+    if found is None or found.associations.empty:
+        return []
+    table = found.associations
+    pairs = table.groupby("trait", sort=False).head(max(1, _PANELS // table["trait"].nunique())).head(_PANELS)
+    return [
+        _sets(found),
+        Chart(
+            "unit_by_trait",
+            partial(units.unit_by_trait, found, pairs),
+            "Each trait's strongest units: boxes or points that shift from left to right follow it.",
+        ),
+        Chart(
+            "associations",
+            partial(units.association_grid, table),
+            "Darker cells are more significant; red units rise with the trait, or differ among its classes, and blue ones fall.",
+        ),
+        Table("associations", table, "Every unit against every trait."),
+    ]
+
+
+def associate_page(found: Associations) -> Page:
+    table = found.associations
+    passed = table["unit"][table["q"] <= 0.05].nunique()
+    return Page(
+        f"{passed} of {count(found.units.shape[1], 'variable unit')} follow a trait"
+        if passed
+        else "No unit follows a trait",
+        _sets(found),
+        "good" if passed else "plain",
+        [
+            ("Samples", f"{len(found.units):,}"),
+            ("Variable units", f"{found.units.shape[1]} of {found.considered}"),
+            ("Traits", str(len(found.traits))),
+        ],
+        [Section("Associations", association_blocks(found))],
+        ASSOCIATION_METHODS,
+    )
+
+
+def embed_page(found: Embedding) -> Page:
+    summary, recipe = found.unit_summary, found.recipe
+    kept = summary[summary["kept"]].sort_values("variance", ascending=False)
+    stability = kept["stability"].median()
+    training: list[Block] = [
+        Chart(
+            "losses",
+            partial(units.losses, found.losses),
+            "On a split of the samples: a held-out loss that turns upward means that the model has begun to memorise.",
+        ),
+        Table("losses", found.losses.reset_index()),
+    ]
+    if found.tuning is not None:
+        training.append(
+            Chart(
+                "tuning",
+                partial(units.tuning, found.tuning),
+                "The lowest point over all panels gave the settings of the final model.",
+            )
+        )
+        training.append(
+            Table("tuning", found.tuning.sort_values("held_out_loss"), "Mean losses over the splits, best first.")
+        )
+    spaces = {"The most variable units": found.units[list(kept["unit"][:2])], "Principal components": found.components}
+    model = (
+        wording.variational(recipe.vae)
+        if found.model == "vae"
+        else wording.denoiser(recipe.autoencoder, len(found.weights))
+    )
+    return Page(
+        f"{count(len(kept), 'distinct unit')} describe {count(len(found.units), 'sample')}",
+        f"A linear map from the units recovers {found.explained['units']:.0%} of the variance of {count(len(found.weights), 'gene')}; "
+        f"as many principal components, the most that can, recover {found.explained['components']:.0%}.",
+        "bad" if found.collapsed else "plain",
+        [
+            ("Units that vary and differ", f"{len(kept)} of {len(summary)}"),
+            ("Median stability across seeds", f"{stability:.2f}"),
+        ],
+        [
+            Section(
+                "Units",
+                [
+                    unit_heatmap(found.heatmap),
+                    Chart(
+                        "unit_quality",
+                        partial(units.unit_quality, summary),
+                        "A good unit varies, repeats no other and comes back from another seed; grey ones are left out of the other figures.",
+                    ),
+                    Table("unit_summary", summary, "Each unit's variance, redundancy and stability."),
+                    Table("units", found.units.reset_index()),
+                    Table("weights", found.weights),
+                ],
+            ),
+            Section(
+                "Clusters",
+                [
+                    Chart(
+                        "samples",
+                        partial(units.scatter, spaces, found.traits),
+                        "Each point is a sample; groups that only the left panel separates are what the autoencoder adds.",
+                    ),
+                    Table(
+                        "agreement",
+                        found.agreement,
+                        "Adjusted Rand index of each trait with clusters of the units and of the components: 1 is a perfect match, 0 is chance.",
+                    ),
+                    Table("clusters", found.clusters),
+                    Table("components", found.components.reset_index()),
+                ],
+            ),
+            Section("Traits", association_blocks(found.associated)),
+            Section("Training", training),
+        ],
+        f"{wording.preprocessing(found.scale, recipe.preprocess)} {model} Samples were clustered on the units by Ward's method."
+        + f" {ASSOCIATION_METHODS}" * bool(found.associated),
+        ["Single units change with the seed. Interpret only those whose stability is high."] * bool(stability < 0.8),
+    )

@@ -1,0 +1,70 @@
+"""Phrases that several reports share."""
+
+from latentsig.core.cohort import Trait
+from latentsig.core.recipe import Autoencoder, Preprocess, Training, Vae
+from latentsig.core.results.discovery import Performance
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_interval(performance: Performance) -> str:
+    return f"{performance.value:.2f} ({performance.low:.2f} to {performance.high:.2f})"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def census(trait: Trait) -> str:
+    """Who has which outcome."""
+    if trait.levels:
+        return ", ".join(f"{level}: {size:,}" for level, size in trait.counts.items())
+    if trait.event is not None:
+        return count(int(trait.event.sum()), "event")
+    return f"from {trait.values.min():g} to {trait.values.max():g}"
+
+
+def aim(trait: Trait) -> str:
+    """What is predicted, as the object of a sentence."""
+    if trait.kind == "binary":
+        return f"{trait.name} ({trait.levels[1]} against {trait.levels[0]})"
+    return f"survival ({trait.name})" if trait.kind == "survival" else trait.name
+
+
+def logging_of(scale: str, settings: Preprocess) -> str:
+    share = f"{settings.min_expressed:.0%} of samples"
+    return {
+        "counts": f"Genes with {settings.min_cpm:g} count a million in {share} were TMM-normalised and turned into log2 counts a million.",
+        "linear": f"Genes above zero in {share} were log2-transformed, after adding the {settings.offset_quantile:g} quantile of the positive values.",
+        "log": "Values were taken as logged already.",
+    }[scale]
+
+
+def preprocessing(scale: str, settings: Preprocess) -> str:
+    steps = ["missing values took the training median"]
+    steps += ["samples were quantile-normalised"] * settings.quantile + [
+        "each sample was scaled to [0, 1]"
+    ] * settings.min_max
+    steps += [
+        f"each gene was centred and divided by its SD plus {settings.spread_floor:g} of the median SD"
+    ] * settings.standardise
+    return f"{logging_of(scale, settings)} {capital('; '.join(steps))}."
+
+
+def _optimiser(training: Training) -> str:
+    return f"{'Adam' if training.optimiser == 'adam' else 'stochastic gradient descent'} (rate {training.rate:g})"
+
+
+def denoiser(settings: Autoencoder, genes: int) -> str:
+    return (
+        f"A tied-weight denoising autoencoder (up to {settings.units} {settings.activation} units, "
+        f"{settings.corruption:.1%} of inputs corrupted, {settings.loss.replace('_', '-')} loss) was trained on "
+        f"{count(genes, 'gene')} by {_optimiser(settings.training)}."
+    )
+
+
+def variational(settings: Vae) -> str:
+    layers = "-".join(map(str, (*settings.hidden, settings.latent)))
+    return f"A variational autoencoder (layers {layers}, mirrored in the decoder) was trained by {_optimiser(settings.training)}."
