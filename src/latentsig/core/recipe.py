@@ -152,6 +152,7 @@ class Trend(Settings, frozen=True):
     rho: Positive
     veto: Share
     kappa: Share
+    variance_floor: Share
     published_q: Share
     published_headline: bool
     score_genes: Size

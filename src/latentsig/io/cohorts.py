@@ -117,7 +117,8 @@ def patients_of(clinical: Clinical, group: str | None, journal: Journal) -> Arra
         patients, origin = list(clinical.cells(column)), f'column "{column}"'
     else:
         patients, origin = [barcodes.patient_of(sample) or "" for sample in samples], "their TCGA barcodes"
-    codes = pd.factorize(np.array([patient or f"\0{i}" for i, patient in enumerate(patients)], object))[0]
+    first_of: dict[str | int, int] = {}
+    codes = np.array([first_of.setdefault(patient or i, len(first_of)) for i, patient in enumerate(patients)])
     if codes.max() + 1 < len(codes):
         journal.note(f"The {len(codes)} samples come from {codes.max() + 1} patients, going by {origin}.")
     return codes

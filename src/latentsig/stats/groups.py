@@ -20,7 +20,8 @@ class GroupFit:
 
     `unscaled` is the groups' block of (X'WX)^-1, with a single row if all genes share it. `squares`, `freedom` and
     `observed` are each group's residual sum of squares, degrees of freedom and share of values present. `influence`
-    (groups x samples) is the weight of each sample in each mean.
+    (groups x samples) is the weight of each sample in each mean. Row k of `mixing` is the share of each group's
+    variance in group k's residuals: covariates, and above all patient terms, blend them.
     """
 
     coefficients: Array
@@ -31,6 +32,7 @@ class GroupFit:
     df: Array
     average: Array
     influence: Array
+    mixing: Array
     codes: Array
 
     @property
@@ -82,7 +84,11 @@ def fit_groups(y: Array, codes: Array, covariates: Array | None = None, weights:
     freedom = np.maximum(members @ (1 - leverage) - lacking, 0.5)
     df = np.maximum(n - design.shape[1] - lacking.sum(axis=1), 0.5)
     average = coefficients[:, :groups] @ sizes / n
-    return GroupFit(coefficients, shared, squares, freedom, 1 - lacking / sizes, df, average, solver[:groups], codes)
+    hats = np.array([solver[:, codes == k] @ design[codes == k] for k in range(groups)])
+    mixing = np.einsum("kij,lji->kl", hats, hats) + np.diag(members @ (1 - 2 * leverage))
+    mixing /= np.maximum(mixing.sum(axis=1, keepdims=True), 1e-9)
+    observed = 1 - lacking / sizes
+    return GroupFit(coefficients, shared, squares, freedom, observed, df, average, solver[:groups], mixing, codes)
 
 
 def voom_weights(y: Array, codes: Array, covariates: Array | None, sizes: Array) -> Weights:
@@ -114,31 +120,49 @@ class Contrast:
         return np.maximum(2 * stdtr(self.df, -np.abs(self.t)), np.finfo(float).tiny)
 
 
+def _group_variances(fit: GroupFit, trend: bool) -> list[tuple[Array, Array]]:
+    """Each group's variance of each gene, and its degrees of freedom.
+
+    A gene's variance in the other groups predicts that in this one up to a ratio, and it is the ratio that is moderated.
+    So a small group borrows as much from the others as the data show it can.
+    """
+    variances, found = fit.squares / fit.freedom, []
+    typical = np.array([np.median(column[column > 0]) if column.any() else 1.0 for column in variances.T])
+    understated = np.clip(np.linalg.lstsq(fit.mixing, typical)[0] / typical, 1, 2)
+    for k, (own, df) in enumerate(zip(variances.T, fit.freedom.T, strict=True)):
+        others = np.arange(len(typical)) != k
+        others_df, level = fit.freedom[:, others].sum(axis=1), fit.means[:, k] if trend else None
+        elsewhere = (fit.squares / typical)[:, others].sum(axis=1) / others_df
+        elsewhere = np.maximum(moderate(elsewhere, others_df, fit.average if trend else None)[0], 1e-100)
+        ratio, total_df = moderate(own / elsewhere, df, level)
+        found.append((ratio * elsewhere * understated[k], total_df))
+    return found
+
+
 class Contrasts:
     """Moderated t-tests. With `trend`, the prior variance depends on a gene's level.
 
-    With `unequal`, each group also gets a moderated variance of its own, and a contrast takes the larger of its pooled
-    and its Welch variance, on Satterthwaite's degrees of freedom. Pooling fails when a small group varies more; Welch
-    fails when a small group of skewed values happens to vary less.
+    With a `floor`, each group gets a variance of its own, and a contrast takes its Welch variance, on Satterthwaite's
+    degrees of freedom, but at least that share of its pooled one. Pooling alone fails when a small group varies more;
+    Welch alone fails when a small group of skewed values happens to vary less.
 
     `patients` marks samples that may be correlated. That mostly cancels in a contrast, for which no credit is taken;
     where it would add variance, the correlation is taken to be 1.
     """
 
-    def __init__(self, fit: GroupFit, trend: bool, unequal: bool = False, patients: Array | None = None) -> None:
-        self._fit, self._patients = fit, patients
+    def __init__(self, fit: GroupFit, trend: bool, floor: float | None = None, patients: Array | None = None) -> None:
+        self._fit, self._floor, self._patients = fit, floor, patients
         self._pooled, self._df = moderate(fit.variances, fit.df, fit.average if trend else None)
-        columns = zip(fit.squares.T, fit.freedom.T, fit.means.T, strict=True) if unequal else ()
-        self._own = [moderate(squares / df, df, means if trend else None) for squares, df, means in columns]
+        self._own = [] if floor is None else _group_variances(fit, trend)
 
     def test(self, contrast: Array) -> Contrast:
         fit = self._fit
         variance, df = self._pooled * (fit.unscaled @ contrast @ contrast), self._df
         weights = contrast @ fit.influence
-        if self._own:
+        if self._floor is not None:
             own, own_df = (np.column_stack(arrays) for arrays in zip(*self._own, strict=True))
             parts = np.maximum(own, 1e-100) * np.bincount(fit.codes, weights**2) / np.maximum(fit.observed, 1e-9)
-            variance = np.maximum(variance, parts.sum(axis=1))
+            variance = np.maximum(self._floor * variance, parts.sum(axis=1))
             df = np.minimum(df, parts.sum(axis=1) ** 2 / (parts**2 / own_df).sum(axis=1))
         if self._patients is not None:
             variance = variance * max(1, (np.bincount(self._patients, weights) ** 2).sum() / (weights**2).sum())

@@ -42,7 +42,7 @@ def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array
     logged = log_values(cohort.values[:], cohort.scale, usable, recipe.preprocess, genes)
     model = gene_model(comparison, logged.values)
     fit = fit_groups(model.y, model.codes, model.covariates)
-    tests = Contrasts(fit, trend=cohort.scale != "log", unequal=True, patients=model.patients)
+    tests = Contrasts(fit, trend=cohort.scale != "log", floor=settings.variance_floor, patients=model.patients)
     shapes = shape_tests(tests, stages, settings.rho, settings.veto, settings.kappa)
 
     tested, q = np.isin(logged.genes, usable), np.ones(shapes.p.shape)
