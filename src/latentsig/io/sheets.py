@@ -59,10 +59,14 @@ def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
     if dictionary:
         table = table.iloc[dictionary[0] + 1 :]
         journal.note(f"{Path(name).name}: skipped TCGA's extra header rows.")
-    clashing = [column for column in repeated(list(table.columns)) if len(table[column].T.drop_duplicates()) > 1]
-    if clashing:
+    table = table.loc[:, ~pd.Series([(column, *table.iloc[:, i]) for i, column in enumerate(table)]).duplicated().to_numpy()]
+    names, clashing = list(table.columns), repeated(list(table.columns))
+    if names[0] in clashing:
         raise InputError(
             f"{name}: several different columns are called {examples(clashing)}, as when tables stand side by side. "
             "Keep one table, with one row a sample and a name of its own for each column."
         )
-    return Sheet(name, table.loc[:, ~table.columns.duplicated()].reset_index(drop=True))
+    if clashing:
+        journal.note(f"{Path(name).name}: different columns with one name were numbered: {examples(clashing)}.")
+        names = [f"{n} ({names[: i + 1].count(n)})" if n in clashing else n for i, n in enumerate(names)]
+    return Sheet(name, table.set_axis(names, axis=1).reset_index(drop=True))
