@@ -68,9 +68,13 @@ def staged(design, seed, *, wider=None, patients=None, counts=False, share=1.0):
         mean = np.exp2(random.uniform(3, 11, genes) + (shift + 0.45 * noise) * spread + 0.5 * normal(len(codes), 1))
         shape = 1 / (0.8 * (spread * np.log(2)) ** 2)
         values = random.negative_binomial(shape, shape / (shape + mean))
-    samples, names = (np.array([f"{kind}{i:05}" for i in range(n)], object) for kind, n in zip("sg", values.shape, strict=True))
+    samples, names = (
+        np.array([f"{kind}{i:05}" for i in range(n)], object) for kind, n in zip("sg", values.shape, strict=True)
+    )
     scale, symbols = "counts" if counts else "log", np.full(genes, "", object)
-    cohort = Cohort(values.astype(np.float32), samples, names, symbols, scale, pd.DataFrame(index=samples), groups, "", "")
+    cohort = Cohort(
+        values.astype(np.float32), samples, names, symbols, scale, pd.DataFrame(index=samples), groups, "", ""
+    )
     return Comparison(cohort, Trait("stage", "ordered", codes.astype(float), ("normal", "I", "II", "III"))), shapes
 
 

@@ -31,10 +31,20 @@ def simulated_run(scenario, seed):
     recipe, every = load_recipe(), np.ones(len(shapes), bool)
     tested = shapes_of(comparison, every, recipe)
     truth = pd.DataFrame({name: simulate.claims(means) for name, (means, _) in simulate.SHAPES.items()}).T.loc[shapes]
-    passed = pd.DataFrame(tested.q <= recipe.trend.alpha, tested.genes, LABELS).reindex(range(len(shapes)), fill_value=False)
-    passed["published"], truth["published"] = published_calls(comparison, every, recipe).calls != 0, truth["progressive"]
-    found = {label: (passed[label].to_numpy() & ~truth[label].to_numpy()).sum() / max(1, passed[label].sum()) for label in passed}
-    return found | {f"power {label}": passed[label][shapes == "strict"].mean() for label in ("progressive", "published")}
+    passed = pd.DataFrame(tested.q <= recipe.trend.alpha, tested.genes, LABELS).reindex(
+        range(len(shapes)), fill_value=False
+    )
+    passed["published"], truth["published"] = (
+        published_calls(comparison, every, recipe).calls != 0,
+        truth["progressive"],
+    )
+    found = {
+        label: (passed[label].to_numpy() & ~truth[label].to_numpy()).sum() / max(1, passed[label].sum())
+        for label in passed
+    }
+    return found | {
+        f"power {label}": passed[label][shapes == "strict"].mean() for label in ("progressive", "published")
+    }
 
 
 def shuffled_run(comparison, seed):
@@ -42,7 +52,10 @@ def shuffled_run(comparison, seed):
     values, recipe = comparison.levels.values.copy(), load_recipe().changed({"seed": seed})
     if seed:
         values[values > 0] = np.random.default_rng(seed).permutation(values[values > 0])
-    shuffled, every = replace(comparison, levels=replace(comparison.levels, values=values)), np.ones(len(comparison.cohort.genes), bool)
+    shuffled, every = (
+        replace(comparison, levels=replace(comparison.levels, values=values)),
+        np.ones(len(comparison.cohort.genes), bool),
+    )
     held_out = validate_held_out(shuffled, every, recipe, "cpu")
     return int((shapes_of(shuffled, every, recipe).labels == "progressive").sum()), held_out.passed
 
@@ -60,7 +73,9 @@ def main():
     for name, task in STAGED.items() if DATA.exists() else ():
         real, *runs = Runner().map(shuffled_run, Comparison(*task.read("ordered")), range(given.shuffles + 1), name)
         calls, passes = (sum(bool(run[i]) for run in runs) for i in (0, 1))
-        print(f"{name}: {real[0]} progressive; of {len(runs)} shuffles, {calls} have a call and {passes} pass validation")
+        print(
+            f"{name}: {real[0]} progressive; of {len(runs)} shuffles, {calls} have a call and {passes} pass validation"
+        )
 
 
 if __name__ == "__main__":

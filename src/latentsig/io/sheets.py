@@ -59,7 +59,9 @@ def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
     if dictionary:
         table = table.iloc[dictionary[0] + 1 :]
         journal.note(f"{Path(name).name}: skipped TCGA's extra header rows.")
-    table = table.loc[:, ~pd.Series([(column, *table.iloc[:, i]) for i, column in enumerate(table)]).duplicated().to_numpy()]
+    table = table.loc[
+        :, ~pd.Series([(column, *table.iloc[:, i]) for i, column in enumerate(table)]).duplicated().to_numpy()
+    ]
     names, clashing = list(table.columns), repeated(list(table.columns))
     if names[0] in clashing:
         raise InputError(

@@ -25,8 +25,9 @@ def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
 
 kernel = _compile
 
-# For helpers of a hot loop. They may not allocate: without reference counts, passing them an array is free.
-inlined = partial(_compile, forceinline=True, _nrt=False)
+# Without reference counts, slicing an array or passing it to a helper is free.
+allocation_free = partial(_compile, _nrt=False)
+inlined = partial(allocation_free, forceinline=True)
 
 # Lets sums vectorise. The order of a sum then depends on the processor, never on the thread count.
 vector_kernel = partial(_compile, fastmath={"reassoc", "contract"})

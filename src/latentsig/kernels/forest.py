@@ -1,8 +1,9 @@
 """Random-forest loops (Breiman 2001).
 
 Every split maximises the fall in squared error of a target matrix. On class indicators that is the Gini criterion, so
-one grower serves classification and regression. Each feature is ranked once a forest; a node sets its members' ranks
-in 64-bit words and walks the set bits, so no node sorts. Indices are unsigned so that none pays for a wrap-around test.
+one grower serves classification and regression. No node sorts. A small one compares every member with every cut,
+16 cuts an instruction; a large one walks its members in the order of ranks that were computed once a forest. Indices are
+unsigned so that none pays for a wrap-around test.
 
 A forest is flat arrays over nodes. The children of a node are `left` and `left + 1`; a leaf is its own left child, with
 an infinite threshold.
@@ -11,15 +12,17 @@ an infinite threshold.
 from typing import Any
 
 import numpy as np
-from numba import float32, int64, uint32, uint64
+from llvmlite import ir
+from numba import float32, int64, uint32, uint64, void
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from latentsig.kernels.compile import inlined, kernel
+from latentsig.kernels.compile import allocation_free, inlined, kernel
 
 Array = NDArray[Any]
 
+LANES, TOGETHER, SMALL_NODE = 16, 4, 192
 _ONE = np.uint64(1)
 _PERFECT = np.float32(1 - 1e-5)
 
@@ -52,167 +55,220 @@ def _draw_bag(state: Any, draws: int, weight: Array, members: Array) -> tuple[An
     return state, size
 
 
+@intrinsic
+def _score_cuts(context: Any, keys: Any, weights: Any, excess: Any, gains: Any, tops: Any, counts: Any) -> Any:
+    """Score a cut at each of 16 `keys` from `start`, in each of four rows, against the first `size` keys of that row.
+
+    Each cut's (left excess)^2 / (left weight x right weight) goes in `gains`, on top of what is there if `adding`, and
+    raises its row's entry of `tops`. `counts` is (size, start, total weight, adding). The compiler does not vectorise
+    this by itself, so it is spelt out in portable vector types; four rows at once keep the adders busy.
+    """
+
+    def build(context: Any, code: Any, signature: Any, args: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), LANES)
+        zero, first_lane = vector([0.0] * LANES), ir.VectorType(cgutils.int32_t, LANES)([0] * LANES)
+        keys, weights, excess, gains, tops = (
+            context.make_array(kind)(context, code, value)
+            for kind, value in zip(signature.args[:5], args, strict=False)
+        )
+        size, start, total, adding = cgutils.unpack_tuple(code, args[5])
+        rows = [code.mul(code.extract_value(keys.shape, 1), size.type(row)) for row in range(TOGETHER)]
+        kind = ir.FunctionType(ir.FloatType(), [vector])
+        largest = cgutils.get_or_insert_function(code.module, kind, f"llvm.vector.reduce.fmax.v{LANES}f32")
+
+        def spread(scalar: Any) -> Any:
+            return code.shuffle_vector(code.insert_element(zero, scalar, cgutils.int32_t(0)), zero, first_lane)
+
+        def lanes(array: Any, row: Any) -> Any:
+            return code.bitcast(code.gep(array.data, [code.add(row, start)]), vector.as_pointer())
+
+        cuts = [code.load(lanes(keys, row), align=4) for row in rows]
+        sums = [[cgutils.alloca_once_value(code, zero) for _ in (weights, excess)] for _ in rows]
+        with cgutils.for_range(code, size) as loop:
+            addends = [spread(code.load(code.gep(array.data, [loop.index]))) for array in (weights, excess)]
+            for row, cut, pair in zip(rows, cuts, sums, strict=True):
+                is_left = code.fcmp_ordered(
+                    "<=", spread(code.load(code.gep(keys.data, [code.add(row, loop.index)]))), cut
+                )
+                for running, addend in zip(pair, addends, strict=True):
+                    code.store(code.select(is_left, code.fadd(code.load(running), addend), code.load(running)), running)
+        for index, (row, pair) in enumerate(zip(rows, sums, strict=True)):
+            weight, left = (code.load(running) for running in pair)
+            product = code.fmul(weight, code.fsub(spread(total), weight))
+            gain = code.select(code.fcmp_ordered(">", product, zero), code.fdiv(code.fmul(left, left), product), zero)
+            gain = code.fadd(gain, code.select(adding, code.load(lanes(gains, row), align=4), zero))
+            code.store(gain, lanes(gains, row), align=4)
+            top, found = code.gep(tops.data, [size.type(index)]), code.call(largest, [gain], fastmath=["nnan"])
+            code.store(code.select(code.fcmp_ordered(">", found, code.load(top)), found, code.load(top)), top)
+
+    return void(keys, weights, excess, gains, tops, counts), build
+
+
 @inlined
-def _sort_node(rank: Array, column: Any, members: Array, start: int, size: int, words: Array, ranks: Array) -> None:
-    """Write the ranks of a node's members to `ranks`, ascending."""
-    if len(words) == 1:
-        word = uint64(0)
-        for i in range(size):
-            word |= _ONE << uint64(rank[column, members[uint64(start + i)]])
-        for i in range(size):
-            ranks[uint64(i)] = _lowest_bit(word)
-            word &= word - _ONE
-        return
-    for i in range(size):
-        position = uint64(rank[column, members[uint64(start + i)]])
+def _gains_by_comparing(
+    x: Array,
+    columns: Array,
+    node: Array,
+    keys: Array,
+    weights: Array,
+    excess: Array,
+    total: Any,
+    gains: Array,
+    tops: Array,
+) -> None:
+    """For a small node and four features: its values in `keys`, the gain of a cut at each, and the largest gains."""
+    for i in range(len(node)):
+        sample = node[i]
+        for row in range(TOGETHER):
+            keys[row, i] = x[columns[row], sample]
+    for start in range(0, len(node), LANES):
+        for k in range(len(excess)):
+            _score_cuts(keys, weights, excess[k], gains, tops, (len(node), start, total, k > 0))
+
+
+@inlined
+def _gains_by_walking(
+    x: Array, column: Any, node: Array, keys: Array, weights: Array, excess: Array, total: Any, gains: Array, walk: Any
+) -> Any:
+    """The same for a large node and one feature, with `keys` ascending: set the members' ranks in words, and walk the set bits."""
+    rank, words, member_at, ordered = walk
+    for i in range(len(node)):
+        position = uint64(rank[column, node[i]])
         words[position >> uint64(6)] |= _ONE << (position & uint64(63))
+        member_at[position] = i
     filled = uint64(0)
     for w in range(len(words)):
-        word, base = words[w], uint64(64 * w)
-        words[w] = 0
-        # Most words of a deep node hold few bits. Writing four blindly costs less than guessing how many.
-        while True:
-            for _ in range(4):
-                ranks[filled] = base + _lowest_bit(word)
-                filled += uint64(word != 0)
-                word &= word - _ONE
-            if word == 0:
-                break
+        word, words[w] = words[w], 0
+        while word:
+            ordered[filled] = member = member_at[uint64(64 * w) + _lowest_bit(word)]
+            keys[filled], gains[filled] = x[column, node[member]], 0
+            filled, word = filled + _ONE, word & (word - _ONE)
+    best = float32(0)
+    for k in range(len(excess)):
+        left_weight, left = float32(0), float32(0)
+        for i in range(len(node) - 1):
+            left_weight, left = left_weight + weights[ordered[i]], left + excess[k, ordered[i]]
+            gain = left * left / (left_weight * (total - left_weight))
+            gains[i] += gain if keys[i] < keys[uint64(i + 1)] else float32(0)
+            best = max(best, gains[i])
+    return best
 
 
 @inlined
-def _best_cut(
-    ordered: Array, order: Array, column: Any, ranks: Array, size: int, weight: Array, total: Any, excess: Array
-) -> tuple[Any, Any]:
-    """The largest |left sum|^2 / (left weight x right weight) over cuts between unequal values, and its place."""
-    best, place, left_weight, left = float32(0), uint64(0), float32(0), float32(0)
-    here = ranks[0]
-    for i in range(1, size):
-        sample, after = order[column, here], ranks[uint64(i)]
-        left_weight += weight[sample]
-        left += excess[0, sample]
-        gain = left * left / (left_weight * (total - left_weight))
-        gain = gain if ordered[column, here] < ordered[column, after] else float32(0)
-        place = uint64(i) if gain > best else place
-        best = max(best, gain)
-        here = after
-    return best, place
+def _describe(node: Array, weight: Array, targets: Array, weights: Array, excess: Array, mean: Array) -> Any:
+    """Fill in the members' weights, their weighted excess over the mean, and the mean. Returns weight and error."""
+    total, error = float32(0), float32(0)
+    for i in range(len(node)):
+        weights[i] = weight[node[i]]
+        total += weights[i]
+    for k in range(len(targets)):
+        # Summing differences from one member makes a pure node's error exactly zero.
+        first, shift = targets[k, node[0]], float32(0)
+        for i in range(len(node)):
+            excess[k, i] = targets[k, node[i]] - first
+            shift += weights[i] * excess[k, i]
+        shift /= total
+        mean[k] = first + shift
+        for i in range(len(node)):
+            deviation = excess[k, i] - shift
+            excess[k, i] = weights[i] * deviation
+            error += excess[k, i] * deviation
+    return total, error
 
 
 @inlined
-def _best_cut_of_many(
-    ordered: Array, order: Array, column: Any, ranks: Array, size: int, weight: Array, total: Any, excess: Array
-) -> tuple[Any, Any]:
-    """`_best_cut` for several targets. The last row of `excess` is scratch space for the squared sums."""
-    squares = len(excess) - 1
-    excess[squares, :size] = 0
-    for k in range(squares):
-        left = float32(0)
-        for i in range(size - 1):
-            left += excess[k, order[column, ranks[uint64(i)]]]
-            excess[squares, uint64(i)] += left * left
-    best, place, left_weight = float32(0), uint64(0), float32(0)
-    for i in range(1, size):
-        here, after = ranks[uint64(i - 1)], ranks[uint64(i)]
-        left_weight += weight[order[column, here]]
-        gain = excess[squares, uint64(i - 1)] / (left_weight * (total - left_weight))
-        gain = gain if ordered[column, here] < ordered[column, after] else float32(0)
-        place = uint64(i) if gain > best else place
-        best = max(best, gain)
-    return best, place
+def _partition(values: Array, node: Array, low: Any) -> Any:
+    """Move the members with a value up to `low` to the front. Returns their number, and a threshold midway to the rest."""
+    cut, high = uint64(0), float32(np.inf)
+    for i in range(len(node)):
+        sample = node[i]
+        node[i], node[cut] = node[cut], sample
+        cut += uint64(values[sample] <= low)
+        high = min(high, values[sample] if values[sample] > low else float32(np.inf))
+    middle = low + (high - low) * float32(0.5)
+    return int64(cut), middle if middle < high else low
 
 
-@kernel
+@allocation_free
 def grow(
-    ordered: Array,
-    order: Array,
+    x: Array,
     rank: Array,
     targets: Array,
     seeds: Array,
     draws: int,
     tries: int,
     min_split: int,
-    roots: Array,
-    feature: Array,
-    threshold: Array,
-    left: Array,
-    value: Array,
+    scratch: Any,
+    forest: Any,
 ) -> int:
-    """Grow one tree a seed into the last five arrays, and return the number of nodes.
+    """Grow one tree a seed into the arrays of `forest`, and return the number of nodes.
 
-    `ordered`, `order` and `rank` are features x samples: the sorted values, the sample at each rank and the rank of
-    each sample. `targets` is outputs x samples.
+    `x` and `rank` are features x samples; `rank` is not read unless `draws` exceeds `SMALL_NODE`. `targets` is outputs x
+    samples. `scratch` comes from `make_scratch`.
     """
-    features, n = order.shape
-    outputs = len(targets)
-    weight = np.empty(n, np.float32)
-    excess = np.empty((outputs + 1, n), np.float32)
-    members, ranks = np.empty(n + 1, np.uint32), np.empty(n + 4, np.uint32)
-    words = np.empty((n + 63) // 64, np.uint64)
-    words[:] = 0
-    pool = np.empty(features, np.uint32)
-    for j in range(features):
-        pool[j] = j
-    starts, sizes = np.empty(2 * n, np.uint32), np.empty(2 * n, np.uint32)
-
+    roots, feature, threshold, left, value = forest
+    weight, weights, keys, gains, tops, excess, members, member_at, ordered, pool, spans, words = scratch
     count = 0
     for tree in range(len(seeds)):
         state, size = _draw_bag(seeds[tree], draws, weight, members)
-        root = node = roots[tree] = count
-        starts[0], sizes[0] = 0, size
+        root = at = roots[tree] = count
+        spans[0, 0], spans[0, 1] = 0, size
         count += 1
-        while node < count:
-            start, size = int64(starts[node - root]), int64(sizes[node - root])
-            total, error, varies = float32(0), float32(0), False
-            for i in range(start, start + size):
-                total += weight[members[uint64(i)]]
-            for k in range(outputs):
-                # Summing differences from one member makes a pure node's error exactly zero.
-                first, shift = targets[k, members[start]], float32(0)
-                for i in range(start, start + size):
-                    sample = members[uint64(i)]
-                    shift += weight[sample] * (targets[k, sample] - first)
-                    varies |= targets[k, sample] != first
-                mean = value[node, k] = first + shift / total
-                if varies or outputs > 1:
-                    for i in range(start, start + size):
-                        sample = members[uint64(i)]
-                        excess[k, sample] = weight[sample] * (targets[k, sample] - mean)
-                        error += excess[k, sample] * (targets[k, sample] - mean)
+        while at < count:
+            start, stop = spans[at - root, 0], spans[at - root, 1]
+            node = members[start:stop]
+            total, error = _describe(node, weight, targets, weights, excess, value[at])
+            best, winner = float32(0), 0
+            for first in range(0, tries if error > 0 and total >= min_split else 0, TOGETHER):
+                last = min(first + TOGETHER, tries)
+                for attempt in range(first, last):
+                    state, pick = _below(state, len(x) - attempt)
+                    here, pick = uint64(attempt), pick + uint64(attempt)
+                    pool[pick], pool[here], tops[here] = pool[here], pool[pick], 0
+                if len(node) <= SMALL_NODE:
+                    _gains_by_comparing(
+                        x, pool[first:], node, keys[first:], weights, excess, total, gains[first:], tops[first:]
+                    )
+                for attempt in range(first, last):
+                    if len(node) > SMALL_NODE:
+                        walk = rank, words, member_at, ordered
+                        tops[attempt] = _gains_by_walking(
+                            x, pool[attempt], node, keys[attempt], weights, excess, total, gains[attempt], walk
+                        )
+                    winner = attempt if tops[uint64(attempt)] > best else winner
+                    best = max(best, tops[uint64(attempt)])
+                # No later feature can beat a perfect cut.
+                if best * total >= _PERFECT * error:
+                    break
 
-            best, chosen, below, above = float32(0), uint32(0), uint32(0), uint32(0)
-            if varies and total >= min_split:
-                for attempt in range(tries):
-                    state, pick = _below(state, features - attempt)
-                    pick += uint64(attempt)
-                    column = pool[pick]
-                    pool[pick], pool[attempt] = pool[attempt], column
-                    _sort_node(rank, column, members, start, size, words, ranks)
-                    if outputs == 1:
-                        gain, place = _best_cut(ordered, order, column, ranks, size, weight, total, excess)
-                    else:
-                        gain, place = _best_cut_of_many(ordered, order, column, ranks, size, weight, total, excess)
-                    if gain > best:
-                        best, chosen, below, above = gain, column, ranks[place - _ONE], ranks[place]
-                        if best * total >= _PERFECT * error:
-                            break
-
-            feature[node], threshold[node], left[node] = chosen, np.inf, node
+            feature[at], threshold[at], left[at] = pool[winner], np.inf, at
             if best > 0:
-                low, high = ordered[chosen, below], ordered[chosen, above]
-                middle = low + (high - low) * float32(0.5)
-                threshold[node], left[node] = (middle if middle < high else low), count
-                cut = uint64(start)
-                for i in range(start, start + size):
-                    sample = members[uint64(i)]
-                    members[uint64(i)], members[cut] = members[cut], sample
-                    cut += uint64(rank[chosen, sample] <= below)
-                child = count - root
-                starts[child], sizes[child] = start, int64(cut) - start
-                starts[child + 1], sizes[child + 1] = cut, start + size - int64(cut)
+                place = uint64(0)
+                while gains[winner, place] != best:
+                    place += _ONE
+                cut, threshold[at] = _partition(x[pool[winner]], node, keys[winner, place])
+                left[at], child = count, count - root
+                spans[child, 0], spans[child, 1] = start, start + cut
+                spans[child + 1, 0], spans[child + 1, 1] = start + cut, stop
                 count += 2
-            node += 1
+            at += 1
     return count
+
+
+def make_scratch(features: int, samples: int, outputs: int, tries: int) -> tuple[Array, ...]:
+    """Padded, since lanes and features are read in whole groups."""
+    room, rows = samples + LANES, tries + TOGETHER
+    return (
+        np.zeros(samples, np.float32),
+        np.zeros(room, np.float32),
+        *np.zeros((2, rows, room), np.float32),
+        np.zeros(rows, np.float32),
+        np.zeros((outputs, room), np.float32),
+        *np.zeros((3, room), np.uint32),
+        np.arange(features + TOGETHER, dtype=np.uint32) % np.uint32(features),
+        np.zeros((2 * samples, 2), np.int64),
+        np.zeros(-(-samples // 64), np.uint64),
+    )
 
 
 @kernel

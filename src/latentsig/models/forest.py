@@ -22,17 +22,16 @@ class Growth:
 
 
 class _Grower:
-    """Training data with every feature ranked."""
+    """Training data as the kernels take it."""
 
     def __init__(self, x: Array, targets: Array, growth: Growth) -> None:
         n, features = x.shape
         self.columns = np.ascontiguousarray(x.T, np.float32)
         self.targets = np.ascontiguousarray(targets.T, np.float32)
-        self.order = np.argsort(self.columns, axis=1).astype(np.uint32)
-        self.ordered = np.sort(self.columns, axis=1)
-        self.rank = np.empty_like(self.order)
-        np.put_along_axis(self.rank, self.order, np.arange(n, dtype=np.uint32), axis=1)
         self.draws = min(growth.bag or n, n)
+        self.rank = np.empty(self.columns.shape if self.draws > kernels.SMALL_NODE else (0, 0), np.uint32)
+        if self.rank.size:
+            np.put_along_axis(self.rank, np.argsort(self.columns, axis=1), np.arange(n, dtype=np.uint32), axis=1)
         self.tries = min(growth.tries or isqrt(features), features)
         self.min_split = growth.min_split
 
@@ -45,8 +44,11 @@ class _Grower:
             np.empty(room, np.uint32),
             np.empty((room, len(self.targets)), np.float32),
         )
-        ranked = self.ordered, self.order, self.rank, self.targets
-        used = kernels.grow(*ranked, seeds, self.draws, self.tries, self.min_split, roots, *nodes)
+        scratch, settings = (
+            kernels.make_scratch(*self.columns.shape, len(self.targets), self.tries),
+            (self.draws, self.tries, self.min_split),
+        )
+        used = kernels.grow(self.columns, self.rank, self.targets, seeds, *settings, scratch, (roots, *nodes))
         return Forest(roots, *(array[:used].copy() for array in nodes))
 
 
