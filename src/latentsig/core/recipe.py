@@ -180,6 +180,10 @@ class Recipe(Settings, frozen=True):
     regression: Regression
     trend: Trend
 
+    def __post_init__(self) -> None:
+        if self.autoencoder.loss == "cross_entropy" and (self.preprocess.standardise or not self.preprocess.min_max):
+            raise ValueError("Cross-entropy needs inputs in [0, 1]: preprocess.min_max without preprocess.standardise")
+
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with dotted settings replaced, such as `{"ranking.genes": 20}`. A value of None changes nothing."""
         tables = self.to_dict()
@@ -236,4 +240,4 @@ def _validated(tables: dict[str, Any], place: str) -> Recipe:
         return msgspec.convert(tables, Recipe)
     except msgspec.ValidationError as error:
         finding, _, setting = str(error).replace("`", "").partition(" - at $.")
-        raise InputError(f"{place}: {setting} is not valid. {finding}. Correct that value.") from None
+        raise InputError(f"{place}: {setting or 'the recipe'} is not valid. {finding}. Correct that value.") from None

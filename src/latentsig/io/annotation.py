@@ -1,7 +1,7 @@
 """A user's gene annotation: a GEO platform, a GTF, or a table of id and symbol."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ class Annotation:
     name: str
     table: pd.DataFrame
 
-    def symbols_for(self, genes: Sequence[str], journal: Journal) -> list[str]:
+    def symbols_for(self, genes: Iterable[str], journal: Journal) -> list[str]:
         lookup = self.table["symbol"].to_dict()
         symbols = [lookup.get(stable_id(gene), "") for gene in genes]
         if not any(symbols):
@@ -42,7 +42,7 @@ class Annotation:
 
 def _read_gtf(path: Path) -> pd.DataFrame:
     """Each gene's own line or, in a GTF without those, its first."""
-    genes = {}
+    genes: dict[str, tuple[str, str, str, int, int]] = {}
     for line in TextFile(path).lines(most=8 << 30):
         cells = line.split("\t")
         if len(cells) < 9 or not (cells[3] + cells[4]).isdecimal() or not (cells[3] and cells[4]):

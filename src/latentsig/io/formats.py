@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from latentsig.core.arrays import Array
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Input, Journal
 from latentsig.io import broad, frames, geo, limits
@@ -70,7 +71,7 @@ def _one_sample(path: Path) -> Grid | None:
 def _read_folder(folder: Path, journal: Journal) -> Grid:
     """One count file a sample, named by the file or, where files share a name, by its folder."""
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    columns, paths, skipped, first = [], [], [], None
+    columns, paths, skipped, first = list[Array](), [], [], None
     for path in files:
         grid = _one_sample(path)
         if grid is None:

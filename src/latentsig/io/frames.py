@@ -86,10 +86,10 @@ def read_parquet(path: Path, journal: Journal) -> Grid:
 def anndata_grid(data: Any, name: str = "the AnnData object") -> Grid:
     if data.X is None:
         raise InputError(f"{name}: X is empty. Put the expression matrix there.")
-    limits.check_shape(name, *data.shape, in_memory=False)
+    limits.check_shape(name, data.n_obs, data.n_vars, in_memory=False)
 
     def pieces() -> Iterator[Piece]:
-        for part in blocks(*data.shape, _PIECE_CELLS):
+        for part in blocks(data.n_obs, data.n_vars, _PIECE_CELLS):
             values = data.X[part]
             yield part, slice(None), values.toarray() if hasattr(values, "toarray") else np.asarray(values)
 

@@ -140,12 +140,12 @@ def read_genes(source: Any, journal: Journal) -> list[str] | pd.DataFrame:
     return rankings.set_axis(["score"], axis=1) if len(scores) == 1 else rankings
 
 
-def _gmt(path: Path, journal: Journal) -> dict[str, Sequence[str]]:
+def _gmt(path: Path, journal: Journal) -> dict[str, list[str]]:
     """Name, description, genes. Rows are ragged, so the separator is whichever is most common."""
     lines = [line for line in TextFile(path).lines() if line.strip()]
     top = "".join(lines[:200])
     delimiter = "\t" if 3 * top.count("\t") > max(top.count(";"), top.count(",")) else max(";,", key=top.count)
-    sets: dict[str, Sequence[str]] = {}
+    sets: dict[str, list[str]] = {}
     for line in lines:
         try:
             name, *cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]

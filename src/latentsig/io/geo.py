@@ -108,7 +108,7 @@ def read_entities(path: Path) -> list[Entity]:
 
 def platform_symbols(entities: list[Entity]) -> dict[str, str]:
     """Probe to symbol, or to whatever other gene id a platform's table offers."""
-    symbols = {}
+    symbols: dict[str, str] = {}
     for entity in (entity for entity in entities if entity.kind in ("platform", "annotation")):
         symbols |= entity.columns(*SYMBOL_NAMES, "ilmngene", "entrezgeneid", "geneid", "gene", "orf")
         # Affymetrix gene arrays: "accession // symbol // title // ..."

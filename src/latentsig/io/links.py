@@ -70,7 +70,9 @@ def _bulk_links(path: Path, names: list[str], delimiter: str, settings: Network,
     options, kept = csv.ConvertOptions(column_types=types, include_columns=list(types)), [np.empty((0, 2), object)]
     try:
         with readable(path), TextFile(path).open() as stream:
-            for batch in csv.open_csv(stream, parse_options=csv.ParseOptions(delimiter), convert_options=options):
+            for batch in csv.open_csv(
+                stream, parse_options=csv.ParseOptions(delimiter=delimiter), convert_options=options
+            ):
                 scores = np.array([batch[name].to_numpy(zero_copy_only=False) for name in wanted]) / 1000
                 batch = batch.filter(_confident(scores, settings.min_score)) if wanted else batch
                 kept.append(np.column_stack([batch[name].to_numpy(zero_copy_only=False) for name in names[:2]]))

@@ -52,7 +52,7 @@ def _workbook_rows(path: Path, journal: Journal) -> list[Row]:
     try:
         _check_workbook(path)
         with CalamineWorkbook.from_path(path) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
             name = max(sheets, key=lambda sheet: sheets[sheet].height * sheets[sheet].width)
             rows = [[as_text(cell) for cell in row] for row in sheets[name].to_python()]
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError) as error:

@@ -15,7 +15,7 @@ _STARTING = threading.Lock()
 
 @cache
 def _start() -> None:
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         folder = platformdirs.user_cache_path("latentsig") / "jax"
         if os.access(next(path for path in (folder, *folder.parents) if path.exists()), os.W_OK):
             jax.config.update("jax_compilation_cache_dir", str(folder))

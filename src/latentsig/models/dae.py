@@ -42,11 +42,8 @@ class Denoiser:
         z = activate("linear" if self.loss == "squared" else "sigmoid", y @ weights + decoder_bias)
         error = (z - x) * genes * weight[:, None]
         (back,) = through_activation(error @ weights.T)
-        if len(x) == 1:
-            # As outer products, these fuse into the update and make one pass over the weights, not three.
-            tied = y.T * error + back.T * seen
-        else:
-            tied = y.T @ error + back.T @ seen
+        # As outer products, one sample's terms fuse into the update and make one pass over the weights, not three.
+        tied = y.T * error + back.T * seen if len(x) == 1 else y.T @ error + back.T @ seen
         if not self.biases:
             return tied, jnp.zeros_like(bias), jnp.zeros_like(decoder_bias)
         return tied, back.sum(axis=0), error.sum(axis=0)

@@ -44,10 +44,8 @@ class _Grower:
             np.empty(room, np.uint32),
             np.empty((room, len(self.targets)), np.float32),
         )
-        scratch, settings = (
-            kernels.make_scratch(*self.columns.shape, len(self.targets), self.tries),
-            (self.draws, self.tries, self.min_split),
-        )
+        scratch = kernels.make_scratch(len(self.columns), self.columns.shape[1], len(self.targets), self.tries)
+        settings = self.draws, self.tries, self.min_split
         used = kernels.grow(self.columns, self.rank, self.targets, seeds, *settings, scratch, (roots, *nodes))
         return Forest(roots, *(array[:used].copy() for array in nodes))
 

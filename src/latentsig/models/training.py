@@ -121,7 +121,7 @@ def _pad(x: Array) -> Array:
 def _inputs(job: Job, x: Array, epochs: int, random: np.random.Generator) -> dict[str, Any]:
     data, training = _pad(x), job.training
     batch = min(training.batch, len(data))
-    plan = np.full((epochs, -(-len(x) // batch) * batch), -1, np.int32)
+    plan: Array = np.full((epochs, -(-len(x) // batch) * batch), -1, np.int32)
     plan[:, : len(x)] = np.arange(len(x))
     if training.shuffle:
         plan[:, : len(x)] = random.permuted(plan[:, : len(x)], axis=1)

@@ -27,8 +27,8 @@ from latentsig.plots.style import (
 
 def top_sets(table: pd.DataFrame, source: str) -> Figure:
     """`source` is the column that names each row's ranking or list."""
-    figure, axes = canvas(max(2.2, 1.1 + 0.23 * len(table)), WIDE)
-    several, ranked = table[source].nunique() > 1, "nes" in table
+    figure, axes = canvas(0.8 + 0.25 * len(table), WIDE)
+    several, ranked = not table[source].isin(["genes", "score"]).all(), "nes" in table
     shades = np.where(table["q"] > 0.05, GREY, np.where(table["nes"] > 0, ORANGE, BLUE) if ranked else BLUE)
     bars = axes.barh(range(len(table)), -np.log10(table["q"]), color=shades)
     notes = (
@@ -70,9 +70,14 @@ def network(found: Neighbourhood) -> Figure:
     places = found.sketch[["x", "y"]].to_numpy()
     figure, axes = canvas(max(2.0, 0.9 * np.ptp(places[:, 1]) + 0.9), WIDE)
     inner = found.sketch["listed"].to_numpy()[found.sketch_edges].all(axis=1)
-    axes.add_collection(
-        LineCollection(places[found.sketch_edges].tolist(), colors=np.where(inner, ORANGE, GREY), linewidths=1)
+    # Edges bow, or one that passes a node in the same row would seem to end there.
+    start, end, along = (
+        places[found.sketch_edges[:, :1]],
+        places[found.sketch_edges[:, 1:]],
+        np.linspace(0, 1, 13)[:, None],
     )
+    arcs = start + along * (end - start) + 0.45 * along * (1 - along) * (end - start)[..., ::-1] * [1, -1]
+    axes.add_collection(LineCollection(list(arcs), colors=np.where(inner, ORANGE, GREY), linewidths=1))
     for node in found.sketch.itertuples():
         box = {
             "boxstyle": "round,pad=0.3",

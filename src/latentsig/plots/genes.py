@@ -55,11 +55,11 @@ def volcano(table: pd.DataFrame, q: float) -> Figure:
     """The strongest genes are named in a column on each side, where labels cannot collide."""
     figure, axes = canvas(5, WIDE)
     x, y, passed = table["log2fc"], -np.log10(table["p"]), table["q"] <= q
-    points(axes, x[~passed], y[~passed], GREY)
+    points(axes, x[~passed], y[~passed], GREY, len(x))
     reach, top = max(x.abs().max(), 1e-3), max(y.max(), 1)
     for sign, colour in ((1, ORANGE), (-1, BLUE)):
         side = passed & (sign * x > 0)
-        points(axes, x[side], y[side], colour)
+        points(axes, x[side], y[side], colour, len(x))
         named = table[side].head(10)
         for rank, (row, name) in enumerate(zip(named.index, gene_names(named), strict=True)):
             place, line = (

@@ -101,8 +101,7 @@ def boxes(axes: Any, groups: list[Any], fills: list[Any], horizontal: bool = Fal
         box.set(facecolor=mpl.colors.to_rgba(fill, 0.6), linewidth=0.8)
 
 
-def points(axes: Any, x: Any, y: Any, colour: Any = BLUE, **style: Any) -> None:
-    many = len(x) > 1500
-    axes.plot(
-        x, y, "o", color=colour, markersize=2 if many else 4, markeredgewidth=0, alpha=0.65, rasterized=many, **style
-    )
+def points(axes: Any, x: Any, y: Any, colour: Any = BLUE, among: int = 0) -> None:
+    """`among` is the number of points in the whole figure, if these are only some."""
+    many = max(len(x), among) > 1500
+    axes.plot(x, y, "o", color=colour, markersize=2 if many else 4, markeredgewidth=0, alpha=0.65, rasterized=many)

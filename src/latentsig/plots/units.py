@@ -108,7 +108,8 @@ def association_grid(table: pd.DataFrame) -> Figure:
 def weight_distributions(weights: pd.DataFrame, signs: dict[str, int]) -> Figure:
     figure, axes = canvas()
     units = list(signs)[:8]
-    bins = np.linspace(*np.quantile(weights[units].to_numpy(), [0.001, 0.999]) + np.array([-1e-9, 1e-9]), 60)
+    low, high = np.quantile(weights[units].to_numpy(np.float64), [0.001, 0.999])
+    bins = np.linspace(low - 1e-9, high + 1e-9, 60)
     for unit, colour in zip(units, colours(len(units)), strict=True):
         sign = "+" if signs[unit] > 0 else "-"
         axes.hist(

@@ -26,18 +26,18 @@ def effective_sizes(counts: Array, reference: Array) -> Array:
     which keeps the size right for a sample that lacks some of the reference's genes."""
     reference = reference.astype(np.float64)
     total = reference.sum()
-    sizes = np.nansum(counts, axis=1, dtype=np.float64)
+    sizes = np.asarray(np.nansum(counts, axis=1, dtype=np.float64))
     for i, row in enumerate(counts):
         both = (row > 0) & (reference > 0)
         observed, expected = row[both].astype(np.float64), reference[both]
         if not len(observed):
             continue
-        # M and A are logarithms of these, so the ranks are the same and only the kept ratios need a logarithm.
-        ratio = observed / expected
-        kept = _central(ratio, _TRIM_RATIO) & _central(observed * expected, _TRIM_ABUNDANCE)
-        variance = (1 / observed[kept] - 1 / sizes[i]) + (1 / expected[kept] - 1 / total)
+        ours, theirs = observed / sizes[i], expected / total
+        m, a = np.log2(ours / theirs), np.log2(ours) + np.log2(theirs)
+        kept = _central(m, _TRIM_RATIO) & _central(a, _TRIM_ABUNDANCE)
+        variance = (1 - ours[kept]) / observed[kept] + (1 - theirs[kept]) / expected[kept]
         if kept.any() and variance.min() > 0:
-            sizes[i] = total * np.exp(np.average(np.log(ratio[kept]), weights=1 / variance))
+            sizes[i] *= 2 ** np.average(m[kept], weights=1 / variance)
     return np.maximum(sizes, 1)
 
 

@@ -11,7 +11,8 @@ def verdict(found: Discovery) -> tuple[str, str]:
     """The headline and the answer."""
     result, genes, aim = found.performance, count(len(found.signature), "gene"), wording.aim(found.outcome)
     measured = f"On samples that played no part in choosing the genes, {result.label} is {result.value:.2f}, where chance is {result.chance:g}."
-    panels = f"{found.random_panels.share_as_good:.1%} of random gene panels do as well"
+    drawn = len(found.random_panels.values)
+    panels = f"{round(found.random_panels.share_as_good * drawn):,} of {count(drawn, 'random gene panel')} do as well"
     if found.verdict == "none":
         return (
             f"No signature for {aim}",
@@ -27,7 +28,7 @@ def verdict(found: Discovery) -> tuple[str, str]:
             f"Expression predicts {aim}, but these genes are not special",
             f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), but {panels}. The panel can be used to predict; it does not single out its genes.",
         )
-    specific = f", and only {panels}" if len(found.random_panels.values) else ""
+    specific = f", and {panels}" if drawn else ""
     return (
         f"A signature of {genes} predicts {aim}",
         f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}){specific}.",

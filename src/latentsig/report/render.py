@@ -19,7 +19,7 @@ def _cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+        return "" if np.isnan(value) else f"{value:.0f}" if 1000 <= abs(float(value)) < 1e9 else f"{value:.3g}"
     text = str(value)
     return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "\u2026"
 

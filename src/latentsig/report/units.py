@@ -76,7 +76,7 @@ def associate_page(found: Associations) -> Page:
 
 def embed_page(found: Embedding) -> Page:
     summary, recipe = found.unit_summary, found.recipe
-    kept = summary[summary["kept"]].sort_values("variance", ascending=False)
+    kept = summary[summary["kept"]]
     stability = kept["stability"].median()
     training: list[Block] = [
         Chart(
@@ -97,7 +97,7 @@ def embed_page(found: Embedding) -> Page:
         training.append(
             Table("tuning", found.tuning.sort_values("held_out_loss"), "Mean losses over the splits, best first.")
         )
-    spaces = {"The most variable units": found.units[list(kept["unit"][:2])], "Principal components": found.components}
+    spaces = {"The units' leading axes": found.plane, "The genes' principal components": found.components}
     model = (
         wording.variational(recipe.vae)
         if found.model == "vae"

@@ -1,8 +1,8 @@
 """Requests with time-outs, retries and a rate limit."""
 
 import os
-import time
 from collections.abc import Callable
+from time import monotonic, sleep
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -34,14 +34,14 @@ class Client:
         self._session.headers["User-Agent"] = "latentsig"
 
     def _pace(self, host: str, keyed: bool) -> None:
-        time.sleep(max(0, self._asked.get(host, 0) + (INTERVAL_WITH_KEY if keyed else INTERVAL) - time.monotonic()))
-        self._asked[host] = time.monotonic()
+        sleep(max(0, self._asked.get(host, 0) + (INTERVAL_WITH_KEY if keyed else INTERVAL) - monotonic()))
+        self._asked[host] = monotonic()
 
     def ask(self, url: str, take: Callable[[requests.Response], Answer], **request: Any) -> Answer:
         """What `take` makes of the answer. A request with `json` is a POST."""
         wait, host = 0.0, urlsplit(url).netloc
         for attempt in range(ATTEMPTS):
-            time.sleep(wait)
+            sleep(wait)
             self._pace(host, "api_key" in request.get("params", {}))
             wait = FIRST_WAIT * 2**attempt
             try:

@@ -5,6 +5,7 @@ the reach of those samples, p comes from a saddlepoint formula, whose cost does 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def leading_edge(places: Array, weights: Array, es: float) -> Array:
 def sample_null(weights: Array, sizes: Array, permutations: int, random: np.random.Generator) -> Array:
     """Scores of random sets, as sizes x permutations. `sizes` ascend."""
     shift = int(sizes[-1]).bit_length()
-    kind = np.uint32 if len(weights) << shift < 1 << 32 else np.uint64
+    kind: Any = np.uint32 if len(weights) << shift < 1 << 32 else np.uint64
     parts = []
     for part in blocks(permutations, sizes[-1], 1 << 18):
         keys = np.empty((part.stop - part.start, sizes[-1]), kind)

@@ -34,7 +34,7 @@ def concordance(times: Array, events: Array, risks: Array) -> float:
     for block in blocks(len(failed), len(times)):
         time, risk = times[failed[block], None], risks[failed[block], None]
         later = (times > time) | ((times == time) & ~events)
-        pairs += np.count_nonzero(later)
+        pairs += int(np.count_nonzero(later))
         agreeing += (np.count_nonzero(later & (risks < risk)) + np.count_nonzero(later & (risks <= risk))) / 2
     return agreeing / pairs if pairs else np.nan
 

@@ -69,8 +69,8 @@ def outliers_in(cohort: Cohort, x: Array) -> pd.DataFrame:
     return table[table["finding"] != ""].reset_index(drop=True)
 
 
-def screen_samples(cohort: Cohort, journal: Journal) -> Cohort:
-    """Name outliers, and treat near-identical profiles as one patient."""
+def screen_samples(cohort: Cohort, journal: Journal, tolerated: float = 0.0) -> Cohort:
+    """Name outliers, and treat near-identical profiles as one patient, if there are over `tolerated` pairs a sample."""
     x = overview(cohort)
     outliers, pairs = outliers_in(cohort, x), copies_in(x)
     if len(outliers):
@@ -81,10 +81,15 @@ def screen_samples(cohort: Cohort, journal: Journal) -> Cohort:
     pairs = pairs[cohort.groups[pairs[:, 0]] != cohort.groups[pairs[:, 1]]]
     if not len(pairs):
         return cohort
+    found = f"{len(pairs)} pair(s) of samples are nearly identical ({examples(map(' ~ '.join, cohort.samples[pairs]))})"
+    if len(pairs) <= tolerated * len(cohort.samples):
+        journal.caution(
+            f"{found}. So few barely move a test, and they count as different patients; --group joins them."
+        )
+        return cohort
+    journal.note(f"{found}, and each counts as one patient.")
     count = cohort.groups.max() + 1
     links = coo_array((np.ones(len(pairs)), tuple(cohort.groups[pairs].T)), (count, count))
-    named = examples(" ~ ".join(pair) for pair in cohort.samples[pairs])
-    journal.note(f"{len(pairs)} pair(s) of samples are nearly identical, and each counts as one patient: {named}.")
     return replace(cohort, groups=connected_components(links, directed=False)[1][cohort.groups])
 
 

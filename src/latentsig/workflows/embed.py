@@ -90,7 +90,7 @@ def _train_all(jobs: Sequence[Job], runner: Runner, label: str) -> list[Trained]
     return runner.map(_train_one, runner.device, jobs, label)
 
 
-def _settings(model: str, units: int, rate: float, corruption: float, epochs: int) -> dict[str, float]:
+def _settings(model: str, units: float, rate: float, corruption: float, epochs: float) -> dict[str, float]:
     """A point of the grid as recipe changes, with the caps that would override it lifted."""
     training = {"training.rate": rate, "training.epochs": epochs, "training.min_steps": 0, "training.max_steps": 0}
     own = {"latent": units} if model == "vae" else {"units": units, "corruption": corruption, "samples_per_unit": 0}
@@ -146,7 +146,9 @@ def embed(
             f"{cohort.source}: {len(set(cohort.groups))} patients are too few to embed. Give {_FEWEST_SAMPLES} or more."
         )
     if model == "vae":
-        recipe = recipe.changed({"preprocess.standardise": True, "preprocess.min_max": False})
+        recipe = recipe.changed(
+            {"preprocess.standardise": True, "preprocess.min_max": False, "autoencoder.loss": "squared"}
+        )
     tuning, recipe = _tune(cohort, model, recipe, runner) if tune else (None, recipe)
     split = _split_inputs(cohort, recipe, 0)
     given = _inputs(cohort, np.arange(len(cohort.samples)), None, recipe)
@@ -166,7 +168,7 @@ def embed(
     axes, _ = principal_axes(x, max(2, len(latent.usable)))
     parts = [
         (latent.units(block), block @ axes)
-        for rows in blocks(*given.data.shape, 1 << 23)
+        for rows in blocks(len(cohort.samples), len(given.genes), 1 << 23)
         for block in [given.data[rows]]
     ]
     every, components = (np.vstack(arrays) for arrays in zip(*parts, strict=True))
@@ -195,6 +197,7 @@ def embed(
         ),
         tuning=tuning,
         components=pd.DataFrame(components, index, [f"PC{i + 1}" for i in range(axes.shape[1])]),
+        plane=(usable @ principal_axes(usable.to_numpy(), 2)[0]).rename(columns=lambda i: f"Axis {i + 1}"),
         explained={
             "units": _explained(x, on_sample[:, latent.usable]),
             "components": _explained(x, x @ axes[:, : usable.shape[1]]),

@@ -1,6 +1,6 @@
 """Gene sets against rankings (GSEA) and against lists (over-representation). Genes go by one label on both sides."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,7 +55,7 @@ def _table(sets: Membership, p: Array, **columns: Array) -> pd.DataFrame:
     return table.assign(**columns).sort_values(["p", "set"], kind="stable")
 
 
-def _groups(table: pd.DataFrame, genes: Sequence[Sequence[str]]) -> list[str]:
+def _groups(table: pd.DataFrame, genes: Sequence[Iterable[str]]) -> list[str]:
     """For each significant set, the strongest set that is driven by mostly the same genes; often itself."""
     leaders: dict[str, set[str]] = {}
     groups = [""] * len(table)

@@ -16,7 +16,7 @@ from latentsig.stats.groups import design_matrix
 from latentsig.workflows.design import confounders, covariate_matrix, mean_by, screen_samples
 
 _FEWEST_A_LEVEL = 2
-_PAIRED_SHARE = 0.8
+_PAIRED_SHARE, _TOLERATED_COPIES = 0.8, 0.02
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,12 @@ def set_up(
     adjusted = tuple(trait.name for trait in covariates)
     comparison = Comparison(cohort.take(rows), levels.take(rows))
     _require_patients(comparison)
+    # Two levels get one test and no split, and a few copies raise its variance by a few percent at most.
+    tolerated = _TOLERATED_COPIES if levels.kind == "binary" else 0.0
     matrix = covariate_matrix([trait.take(rows) for trait in covariates], comparison.levels)
     for suspect in confounders([t.take(rows) for t in technical if t.name not in adjusted], comparison.levels, journal):
         journal.caution(f'"{suspect.name}" is not in the model. --batch "{suspect.name}" adjusts for it.')
-    comparison = Comparison(screen_samples(comparison.cohort, journal), comparison.levels, matrix, adjusted)
+    comparison = Comparison(screen_samples(comparison.cohort, journal, tolerated), comparison.levels, matrix, adjusted)
     _require_patients(comparison)
     return comparison
 

@@ -33,7 +33,7 @@ def _column_table(traits: Sequence[Trait]) -> pd.DataFrame:
     for trait in traits:
         values = trait.values[trait.known]
         if trait.kind == "continuous" and len(values):
-            kind, shown = trait.kind, f"{values.min():g} to {values.max():g}"
+            kind, shown = str(trait.kind), f"{values.min():g} to {values.max():g}"
         else:
             kind = trait.kind if _is_label(trait) else "text" if len(trait.levels) > 1 else "constant"
             shown = examples(

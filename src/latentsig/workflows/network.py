@@ -44,9 +44,15 @@ def _comparison(nodes: pd.DataFrame, members: Mapping[str, Array]) -> pd.DataFra
 def _sketch(graph: csr_array, genes: Array, names: Array, seed: int) -> tuple[pd.DataFrame, Array]:
     """The list's first genes and the partners that link most of them, with each node's most specific edges."""
     genes = genes[:_DRAWN_GENES]
-    degree, links = np.diff(graph.indptr), graph[genes].sum(axis=0)
-    links[genes] = 0
-    shown = np.append(genes, largest(links + 1 / (1 + degree), min(_DRAWN_LINKS, int((links > 0).sum()))))
+    degree, partners, shown = np.diff(graph.indptr), graph[genes], genes
+    # A gene counts for less each time it gets a partner, so that one dense module does not take them all.
+    need = np.ones(len(genes))
+    for _ in range(_DRAWN_LINKS):
+        worth = (need @ partners) * (1 + 0.1 / (1 + degree))
+        worth[shown] = 0
+        if worth.any():
+            shown = np.append(shown, worth.argmax())
+            need /= 1 + 3 * partners[:, [worth.argmax()]].toarray()[:, 0]
     near = graph[shown][:, shown].toarray() > 0
     near[len(genes) :, len(genes) :] = False
     drawn = np.zeros_like(near)

@@ -29,7 +29,7 @@ COVERAGE_FLOOR = 0.5
 def _coverage(signature: Signature, aligned: Aligned, cohort: Cohort) -> tuple[Array, Array]:
     """Which panel genes are measured at all, and each sample's share of the importance."""
     seen = ~np.isnan(aligned.values[:, signature.panel.places])
-    found, importance = seen.any(axis=0), signature.panel.importance
+    found, importance = np.asarray(seen.any(axis=0)), signature.panel.importance
     if importance[found].sum() < COVERAGE_FLOOR:
         raise InputError(
             f"{cohort.source} has {found.sum()} of the signature's {len(found)} genes, with {importance[found].sum():.0%} "

@@ -55,7 +55,7 @@ def _coexpressed(
 
     (kept, x), (other, y), found = within_stages(cohort, ours), within_stages(partners, theirs), []
     names, own = partners.labels[other], cohort.labels[genes]
-    for row in np.flatnonzero(np.isin(genes, kept)):
+    for row in np.flatnonzero(np.isin(genes, kept)).tolist():
         r = (x[:, kept.searchsorted(genes[row])] @ y) * (names != own[row])
         best = largest(np.abs(r), recipe.trend.partners)
         found += [

@@ -36,7 +36,7 @@ class Associations:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Embedding:
-    """`recipe` is what was finally trained, after any tuning."""
+    """`recipe` is what was finally trained, after any tuning. `plane` is the units' own two leading axes."""
 
     model: str
     scale: str
@@ -48,6 +48,7 @@ class Embedding:
     losses: pd.DataFrame
     tuning: pd.DataFrame | None
     components: pd.DataFrame
+    plane: pd.DataFrame
     explained: dict[str, float]
     clusters: pd.DataFrame
     agreement: pd.DataFrame

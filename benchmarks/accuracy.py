@@ -1,0 +1,107 @@
+"""Accuracy beside the usual methods on identical folds, with ablations, and the stability of the chosen genes.
+
+Every method gets the same in-fold normalisation. Usage: python -m benchmarks.accuracy [--seed N]
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import ElasticNet
+
+from benchmarks.cohorts import NOT_TUNED_ON, TUNED_ON
+from benchmarks.measure import in_r
+from latentsig.core.arrays import largest
+from latentsig.core.journal import Journal
+from latentsig.core.parallel import Runner
+from latentsig.core.recipe import load_recipe
+from latentsig.core.seeds import derive, generator
+from latentsig.models.forest import Growth, fit_forest, predict_forest
+from latentsig.models.linear import standardise
+from latentsig.stats.resampling import assign_folds
+from latentsig.workflows.discover import Question, design_study
+from latentsig.workflows.evaluation import repeated_folds
+from latentsig.workflows.fitting import fit_signature
+from latentsig.workflows.outcomes import score
+from latentsig.workflows.space import with_components
+from latentsig.workflows.study import Fold, Split
+
+VARIANTS = {
+    "latentsig": {},
+    "latentsig, 20 genes": {"ranking.genes": 20},
+    "without the autoencoder": {"candidates.per_unit": 0},
+    "the autoencoder's candidates alone": {"candidates.by_t": 0},
+    "without the elastic net": {"ranking.net_weight": 0},
+    "without the ridge model": {"prediction.linear_share": 0},
+    "3,000 ranking trees, whole bags": {"ranking.trees": 3000, "ranking.bag": 0, "prediction.bag": 0},
+}
+
+
+def r_rivals(fold):
+    fitted = fold.training.view.space.normaliser
+    x, test = (z * fitted.spread + fitted.centre for z in (fold.training.view.x, fold.test_x))
+    return in_r("rivals", x=x, y=fold.known.values, test=test)
+
+
+def elastic_net_forest(fold):
+    x, y = fold.training.view.x, fold.known.values
+    z, target = standardise(x)[0], standardise(y[:, None])[0][:, 0]
+    net = ElasticNet(0.1 * np.abs(z.T @ target).max() / len(y) / 0.05, l1_ratio=0.05, tol=1e-3).fit(z, target)
+    top = largest(np.abs(net.coef_), 50)
+    return predict_forest(fit_forest(x[:, top], y[:, None], Growth(), 0), fold.test_x[:, top])
+
+
+def fold_scores(study, split):
+    fold, predictions = Fold.of(study, split), {}
+    for name, changes in VARIANTS.items():
+        predictions[name] = fit_signature(fold.training, fold.known, study.recipe.changed(changes), split.seed).predict(
+            fold.test_x
+        )
+    components = replace(fold.training, view=with_components(fold.training.view, study.recipe.units))
+    predictions["PCA in the autoencoder's place"] = fit_signature(
+        components, fold.known, study.recipe, split.seed
+    ).predict(fold.test_x)
+    theirs = r_rivals(fold)
+    predictions |= {"cv.glmnet": theirs["lasso"][:, None], "limma top 50, ranger": theirs["limma"][:, None]}
+    predictions["elastic-net top 50, forest"] = elastic_net_forest(fold)
+    return {name: score(fold.hidden, values) for name, values in predictions.items()}
+
+
+def overlaps(study, repeat):
+    """The Jaccard index of the genes that two disjoint halves of the patients choose."""
+    half = assign_folds(study.outcome.codes, study.groups, 2, generator(study.recipe.seed, "halves", repeat))
+    chosen = []
+    for side in (0, 1):
+        fold = Fold.of(study, Split.of(half == side, repeat))
+        theirs, kept = r_rivals(fold), fold.training.view.space.normaliser.kept
+        ours = fit_signature(fold.training, fold.known, study.recipe, repeat).genes
+        lists = {"latentsig": ours, "cv.glmnet": theirs["lasso_genes"], "limma top 50": theirs["limma_genes"]}
+        chosen.append({name: set(kept[genes.astype(int)]) for name, genes in lists.items()})
+    return {
+        name: len(genes & chosen[1][name]) / max(1, len(genes | chosen[1][name])) for name, genes in chosen[0].items()
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=2027)
+    recipe = load_recipe().changed({"seed": parser.parse_args().seed})
+    for title, tasks in (("Tasks that the defaults were chosen on", TUNED_ON), ("Other tasks", NOT_TUNED_ON)):
+        accuracy, stability = {}, {}
+        for name, task in tasks.items():
+            cohort, outcome = task.read()
+            _, study = design_study(cohort, Question(outcome), recipe, "cpu", Journal())
+            folds = repeated_folds(study)
+            splits = [
+                Split.of(fold_of == k, derive(recipe.seed, r, k)) for r, fold_of in enumerate(folds) for k in range(4)
+            ]
+            accuracy[name] = pd.DataFrame(Runner().map(fold_scores, study, splits, name)).mean()
+            stability[name] = pd.DataFrame(Runner().map(overlaps, study, range(6), name)).mean()
+        for what, found in (("mean AUROC", accuracy), ("overlap between halves", stability)):
+            table = pd.DataFrame(found)
+            print(f"\n{title}: {what}\n{table.assign(mean=table.mean(axis=1)).round(3).to_string()}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""Time and memory of every command on simulated cohorts, report included.
+
+Usage: python -m benchmarks.commands [usual] [large]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import latentsig
+from benchmarks import simulate
+from benchmarks.measure import command, once, timed
+from latentsig.genes.bundled import gencode_genes
+from latentsig.io.output import write_table
+
+
+def write_cohort(folder, samples, genes, ending=".tsv"):
+    matrix, table = simulate.cohort(samples, genes, effect=0.5)
+    matrix.index = pd.Index(gencode_genes().query("biotype in ['protein_coding', 'lncRNA']").index[:genes], name="gene")
+    path, sheet = folder / f"{samples}{ending}", folder / f"{samples}.samples.tsv"
+    write_table(table, sheet)
+    if ending == ".h5ad":
+        import anndata
+
+        anndata.AnnData(
+            np.ascontiguousarray(matrix.to_numpy().T),
+            pd.DataFrame(index=matrix.columns),
+            pd.DataFrame(index=matrix.index),
+        ).write_h5ad(path)
+    elif ending == ".parquet":
+        matrix.T.to_parquet(path)
+    else:
+        write_table(matrix.reset_index(), path)
+    return path, sheet
+
+
+def words_of(arguments, options):
+    return [*arguments, *(word for name, value in options.items() for word in (f"--{name}", value))]
+
+
+def usual(folder):
+    """Cold is a first run, with nothing compiled yet. The API figure is a warm call that writes nothing."""
+    expression, samples = write_cohort(folder, 100, 20_000)
+    on_cohort, genes = {"samples": samples}, gencode_genes().query("biotype == 'protein_coding'")["symbol"].to_numpy()
+    random = np.random.default_rng(0)
+    write_table(pd.DataFrame(random.choice(genes, (150_000, 2)), columns=["gene1", "gene2"]), folder / "edges.tsv")
+    jobs = {
+        "inspect": ([expression], on_cohort),
+        "discover": ([expression], on_cohort | {"outcome": "status"}),
+        "predict": ([folder / "discover", expression], {}),
+        "trend": ([expression], on_cohort | {"stage": "stage"}),
+        "embed": ([expression], on_cohort),
+        "associate": ([folder / "embed" / "units.tsv"], on_cohort | {"traits": "stage,age"}),
+        "differential": ([expression], on_cohort | {"outcome": "status"}),
+        "enrich": ([folder / "differential" / "differential.tsv"], {}),
+        "network": ([folder / "discover" / "signature.tsv"], {"edges": folder / "edges.tsv"}),
+    }
+    for name, (arguments, options) in jobs.items():
+        function, words = getattr(latentsig, name), words_of(arguments, options)
+        function(*arguments, **options, out=folder / name, quiet=True)
+        caches = {
+            "NUMBA_CACHE_DIR": str(folder / f"numba-{name}"),
+            "JAX_COMPILATION_CACHE_DIR": str(folder / f"jax-{name}"),
+        }
+        cold, (warm, memory) = command(name, *words, **caches)[0], command(name, *words)
+        api, _ = once(lambda: function(*arguments, **options, quiet=True))  # noqa: B023
+        print(
+            f"{name}, 100 x 20,000: cold {cold:.1f} s, warm {warm:.1f} s, API {api:.1f} s, {memory:.2f} GB", flush=True
+        )
+
+    from latentsig.workflows.shapes import shapes_of
+
+    comparison, shapes = simulate.staged("large", 0)
+    seconds, _ = timed(lambda: shapes_of(comparison, np.ones(len(shapes), bool), latentsig.load_recipe()))
+    expression, samples = write_cohort(folder, 905, 12_727)
+    whole, memory = command("trend", expression, "--samples", samples, "--stage", "stage")
+    print(f"trend, 905 x 12,727: the gene test {seconds:.2f} s, the command {whole:.1f} s, {memory:.2f} GB", flush=True)
+
+
+def large(folder):
+    for samples in (500, 5000):
+        expression, sheet = write_cohort(folder, samples, 20_000)
+        for name, option in (
+            ("differential", "--outcome=status"),
+            ("trend", "--stage=stage"),
+            ("discover", "--outcome=status"),
+        ):
+            seconds, memory = command(name, expression, "--samples", sheet, option)
+            print(f"{name}, {samples:,} x 20,000: {seconds:.0f} s, {memory:.2f} GB", flush=True)
+    for samples, ending in ((5000, ".h5ad"), (50_000, ".h5ad"), (50_000, ".parquet")):
+        expression, _ = write_cohort(folder, samples, 20_000, ending)
+        seconds, memory = command("embed", expression)
+        expression.unlink()
+        print(f"embed, {samples:,} x 20,000 from {ending}: {seconds:.0f} s, {memory:.2f} GB", flush=True)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("usual", "large"):
+        with tempfile.TemporaryDirectory() as name:
+            {"usual": usual, "large": large}[part](Path(name))

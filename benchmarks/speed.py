@@ -1,0 +1,219 @@
+"""latentsig beside its peers, at equal cores. Each row runs in a process of its own, and checks that the answers agree.
+
+Usage: python -m benchmarks.speed [ROW ...]
+"""
+
+import gzip
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import latentsig
+from benchmarks import simulate
+from benchmarks.cohorts import DATA, TUNED_ON
+from benchmarks.measure import command, in_r, once, process, timed
+
+
+def show(name, ours, peer, theirs, goal, check):
+    ratio = theirs / ours
+    aim = "" if goal is None else f"goal {goal}x {'met' if ratio >= goal else 'MISSED'}; "
+    print(f"{name}: {ours:.3g} s; {peer} {theirs:.3g} s; {ratio:.1f}x ({aim}{check})", flush=True)
+
+
+def two_classes(samples, features):
+    random = np.random.default_rng(0)
+    y = np.arange(samples) % 2
+    x = random.normal(size=(samples, features))
+    x[:, :10] += y[:, None] * np.linspace(0.4, 1.6, 10)
+    return x, y
+
+
+def scikit_forest(x, y, test):
+    from sklearn.ensemble import RandomForestClassifier
+
+    return RandomForestClassifier(500, random_state=0).fit(x, y).predict(test)
+
+
+def forest(samples, goal):
+    from latentsig.models.forest import Growth, fit_forest, predict_forest
+
+    x, y = two_classes(samples * 4 // 3, 50)
+    train, known, test = x[:samples], y[:samples], x[samples:]
+    ours, calls = timed(lambda: predict_forest(fit_forest(train, known[:, None], Growth(), 0), test)[:, 0] > 0.5, 21)
+    ranger = in_r("forest", 21, x=train, y=known, test=test)
+    peers = {
+        "ranger": (ranger["seconds"][0], ranger["answer"]),
+        "scikit-learn": timed(partial(scikit_forest, train, known, test), 3),
+    }
+    for peer, (theirs, answer) in peers.items():
+        assert np.mean(answer == calls) >= 0.9
+        show(
+            f"Forest, {samples} x 50",
+            ours,
+            peer,
+            theirs,
+            goal if peer == "ranger" else None,
+            f"{np.mean(answer == calls):.0%} of calls agree",
+        )
+
+
+def importance():
+    from latentsig.models.forest import Growth, permutation_importance
+
+    x, y = two_classes(59, 330)
+    ours, found = timed(lambda: permutation_importance(x, y[:, None], Growth(25_000), 0))
+    ranger = in_r("importance", x=x, y=y)
+    r = np.corrcoef(found, ranger["answer"])[0, 1]
+    assert r > 0.99
+    show("Permutation importance", ours, "ranger", ranger["seconds"][0], 6, f"r = {r:.3f}")
+
+
+def moderated_t():
+    from latentsig.stats.groups import Contrasts, fit_groups
+
+    comparison, _ = simulate.staged("large", 0)
+    y, codes = comparison.cohort.values, comparison.levels.codes
+
+    def test():
+        tests = Contrasts(fit_groups(y, codes), trend=False)
+        return [(one.t, one.p) for one in map(tests.test, np.eye(4)[1:] - np.eye(4)[0])][-1][0]
+
+    (ours, t), limma = timed(test, 11), in_r("limma", x=y, y=codes)
+    gap = np.abs(t - limma["answer"]).max()
+    assert gap < 1e-6
+    show("Moderated t, 12,727 x 905", ours, "limma", limma["seconds"][0], 10, f"t differs by {gap:.0e}")
+
+
+def gsea():
+    import gseapy
+
+    ranking, sets = str(DATA / "reference" / "nafld_advanced.rnk"), DATA / "annotation" / "reactome.gmt.gz"
+    table = (line.split("\t") for line in gzip.decompress(sets.read_bytes()).decode().splitlines())
+    members = {row[0]: row[2:] for row in table}
+    ours, found = timed(lambda: latentsig.enrich(ranking, sets=members, threads=1).enrichment.set_index("set"))
+    theirs, peer = once(
+        lambda: gseapy.prerank(ranking, members, method="multilevel", eps=0, threads=1, seed=0, outdir=None).res2d
+    )
+    spread = np.log10(found["p"] / peer.set_index("Term")["NOM p-val"].astype(float)).std()
+    assert spread < 0.2
+    show(f"GSEA, {len(found):,} sets", ours, "gseapy multilevel", theirs, 20, f"SD of log10 p {spread:.2f}")
+
+
+def _against_torch(name, jobs, peer, goal, device="cpu", runs=1):
+    from latentsig.models.training import train, train_together
+
+    ours, trained = timed(lambda: train_together(jobs, device) if len(jobs) > 1 else [train(jobs[0], device)], runs)
+    job, genes = jobs[0], jobs[0].data.shape[1]
+    x = np.pad(job.data, ((0, 0), (0, -genes % 64)))
+    loss = float(job.model.losses(trained[0].params, x, np.arange(x.shape[1]) < genes, job.knobs).mean())
+    theirs, peer_loss = timed(peer, runs) if runs > 1 else once(peer)
+    assert abs(loss / peer_loss - 1) < 0.05
+    show(name, ours, "PyTorch", theirs, goal, f"losses {loss:.5g} and {peer_loss:.5g}")
+
+
+def _paper_sized():
+    random = np.random.default_rng(0)
+    return np.clip(random.uniform(0.1, 0.9, 22_148) + 0.05 * random.normal(size=(112, 22_148)), 0, 1).astype(np.float32)
+
+
+def _standardised(samples, genes):
+    x = simulate.cohort(samples, genes)[0].to_numpy().T
+    return np.ascontiguousarray((x - x.mean(axis=0)) / x.std(axis=0), np.float32)
+
+
+def published_autoencoder():
+    from benchmarks import torch_peers
+    from latentsig.models.dae import denoiser_job
+
+    x, cores = _paper_sized(), len(os.sched_getaffinity(0))
+    job = denoiser_job(x, latentsig.load_recipe("published").autoencoder, 0)
+    _against_torch(f"Published autoencoder, {cores} core(s)", [job], partial(torch_peers.published_autoencoder, x), 3)
+
+
+def vae():
+    from benchmarks import torch_peers
+    from latentsig.models.vae import vae_job
+
+    x = _standardised(905, 100)
+    job = vae_job(x, latentsig.load_recipe("published").vae, 0)
+    _against_torch("VAE, 905 x 100", [job], partial(torch_peers.variational_autoencoder, x, 20), 10, runs=5)
+
+
+def gpu():
+    from benchmarks import torch_peers
+    from latentsig.models.backend import find_device
+    from latentsig.models.dae import denoiser_job
+
+    try:
+        find_device("gpu")
+    except latentsig.InputError:
+        return print("GPU rows: not measured, since there is no GPU")
+    changes = {"autoencoder.units": 128, "autoencoder.training.epochs": 20, "autoencoder.training.max_steps": 0}
+    recipe, x, small = latentsig.load_recipe(), _standardised(10_240, 20_000), _standardised(112, 22_148)
+    jobs, peer = [denoiser_job(x, recipe.changed(changes).autoencoder, 0)], torch_peers.default_autoencoder
+    _against_torch("Autoencoder on a GPU", jobs, partial(peer, x, 128, 20, 512, "cuda"), 10, "gpu", 3)
+    jobs = [denoiser_job(small, recipe.autoencoder, seed) for seed in range(40)]
+    _against_torch(
+        "40 autoencoders on a GPU", jobs, lambda: [peer(small, 37, 60, 512, "cuda") for _ in jobs][-1], 20, "gpu", 3
+    )
+
+
+def whole_discover():
+    (expression, samples), task = TUNED_ON["leukaemia"].files, TUNED_ON["leukaemia"]
+    words = "--samples", samples, "--outcome", task.column, "--levels", task.levels, "--where", task.where
+    words += "--annotation", expression.with_name("genes.tsv")
+    ours, memory = np.median([command("discover", expression, *words) for _ in range(3)], axis=0)
+    x, y = two_classes(58, 50)
+    theirs = 60 * timed(partial(scikit_forest, x[:44], y[:44], x[44:]), 9)[0]
+    show("Whole discover, 79 x 12,625", ours, "60 scikit-learn forests", theirs, 1, f"{memory:.2f} GB")
+
+
+def reading():
+    from latentsig.io.output import write_table
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "matrix.tsv"
+        write_table(simulate.cohort(1200, 60_000)[0].reset_index(), path)
+        ours = "from latentsig.io.cohorts import Journal, read_cohort; assert read_cohort({!r}, None, Journal()).values.shape == (1200, 60000)"
+        theirs = "import pandas; assert pandas.read_csv({!r}, sep='\\t').shape == (60000, 1201)"
+        (ours, memory), (theirs, _) = (
+            np.median([process("-c", code.format(str(path))) for _ in range(3)], axis=0) for code in (ours, theirs)
+        )
+    show("Reading 60,000 x 1,200", ours, "pandas", theirs, 2, f"peak memory {memory / 0.288:.1f} times the matrix")
+
+
+# Each row's cores, what runs it, and whether it needs the real cohorts.
+ROWS = {
+    "forest-small": (1, partial(forest, 44, 15), False),
+    "forest-large": (1, partial(forest, 600, 6), False),
+    "importance": (1, importance, False),
+    "moderated-t": (1, moderated_t, False),
+    "gsea": (1, gsea, True),
+    "autoencoder-1": (1, published_autoencoder, False),
+    "autoencoder-2": (2, published_autoencoder, False),
+    "vae": (1, vae, False),
+    "discover": (2, whole_discover, True),
+    "reading": (2, reading, False),
+    "gpu": (2, gpu, False),
+}
+
+
+def main(names):
+    if names[:1] == ["--here"]:
+        return ROWS[names[1]][1]()
+    for name in names or ROWS:
+        cores, _, real = ROWS[name]
+        if real and not DATA.exists():
+            print(f"{name}: skipped, since LATENTSIG_DATA names no folder")
+            continue
+        pinned = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
+        subprocess.run([sys.executable, "-m", "benchmarks.speed", "--here", name], preexec_fn=pinned, check=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,61 @@
+import os
+import threading
+import time
+
+import pandas as pd
+import pytest
+
+import latentsig
+from latentsig.core.parallel import Runner, checkpoint, listener
+
+
+def test_an_error_in_one_task_ends_the_others():
+    running, stopped = threading.Event(), threading.Event()
+
+    def task(_, index):
+        if index == 0:
+            running.wait(5)
+            raise KeyError
+        running.set()
+        try:
+            for _ in range(3000):
+                time.sleep(0.01)
+                checkpoint()
+        except InterruptedError:
+            stopped.set()
+
+    with pytest.raises(KeyError):
+        Runner(2).map(task, None, [0, 1], "")
+    assert stopped.wait(20) or not running.is_set()
+
+
+def test_a_cluster_gives_the_local_result_though_a_worker_dies(cohort, quick):
+    distributed = pytest.importorskip("distributed")
+    options = {"outcome": "status", "levels": "control,case", "recipe": quick}
+    local, killed = latentsig.discover(*cohort, **options), []
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "silence_logs": 50,
+    }
+    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+        workers = list(client.run(os.getpid).values())
+
+        def kill_one(label, done, total):
+            if label.startswith("Cross") and done == 1:
+                os.kill(workers[0], 9)
+                killed.append(total - done)
+
+        token = listener.set(kill_one)
+        try:
+            remote = latentsig.discover(*cohort, **options, scheduler=cluster.scheduler_address)
+        finally:
+            listener.reset(token)
+        assert workers[0] not in client.run(os.getpid, on_error="ignore").values()
+    assert killed[0] > 0
+    for name, table in local.tables.items():
+        pd.testing.assert_frame_equal(remote.tables[name], table, check_exact=True)
+    assert list(remote.permutation.values) == list(local.permutation.values)
+    assert list(remote.random_panels.values) == list(local.random_panels.values)

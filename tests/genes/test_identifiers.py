@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from latentsig.genes.bundled import gencode_genes
+from latentsig.genes.dates import repair_dates
+from latentsig.genes.identifiers import describe_mapping, is_ribosomal, to_symbols
+from latentsig.genes.positions import coding_neighbours, describe
+
+
+@pytest.mark.parametrize(
+    ("gene", "symbol"),
+    [
+        ("ENSG00000141510.16", "TP53"),
+        ("ENSG00000182378.14_PAR_Y", "PLCXD1"),
+        ("7157", "TP53"),
+        ("tp53", "TP53"),
+        ("SEPT2", "SEPTIN2"),
+        ("KIAA0101", "PCLAF"),
+        ("DDR1 /// MIR4640", "DDR1"),
+        ("TP53|7157", "TP53"),
+        ("1007_s_at", ""),
+    ],
+)
+def test_ids_map_to_current_symbols(gene, symbol):
+    assert to_symbols([gene])[0] == symbol
+
+
+def test_row_numbers_and_made_up_names_are_not_taken_for_genes():
+    assert not any(to_symbols([str(i) for i in range(1, 200)]))
+    assert not any(to_symbols([f"g{i}" for i in range(200)]))
+
+
+def test_collisions_and_the_share_mapped_are_reported():
+    genes = np.array(["SEPT2", "SEPTIN2", "TP53", "nothing"], object)
+    text = describe_mapping(genes, to_symbols(genes))
+    assert "75%" in text and "several ids, which stay apart: SEPTIN2" in text
+
+
+def test_dates_are_repaired_where_there_is_one_answer_and_flagged_where_two(journal):
+    genes = repair_dates(["2-Sep", "Sep-09", "2024-03-05", "1-Mar", "1-Mar", "HLA-A"], journal)
+    assert genes == ["SEPT2", "SEPT9", "MARCH5", "1-Mar", "1-Mar (2)", "HLA-A"]
+    assert "MARCH1 or MARC1" in journal.cautions[0]
+
+
+def test_ribosomal_proteins_but_not_their_kinases():
+    genes = np.array(["RPL13A", "RPS4X", "MRPS18A", "RPLP0", "RPS6KA1", "RPA1"])
+    assert list(is_ribosomal(genes)) == [True] * 4 + [False] * 2
+
+
+def test_hotair_lies_among_the_hoxc_genes():
+    place = describe(np.array(["HOTAIR"]), np.array([""]), gencode_genes())
+    assert place["biotype"][0] == "lncRNA"
+    assert {"HOXC11", "HOXC12"} <= {symbol for _, symbol, _ in coding_neighbours(place, gencode_genes(), 20_000)}

@@ -1,0 +1,51 @@
+# Writes the reference values beside this script. Run from this folder: Rscript make.R
+suppressMessages({library(edgeR); library(e1071); library(glmnet); library(survival); library(ranger)})
+set.seed(1)
+save <- function(table, name) write.table(format(table, digits = 12, trim = TRUE), name, sep = "\t", quote = FALSE, row.names = FALSE)
+
+n <- 24; genes <- 300
+samples <- data.frame(sample = sprintf("S%02d", 1:n), status = rep(c("control", "case"), each = n / 2),
+                      age = sample(30:80, n), pair = sprintf("P%02d", rep(1:(n / 2), 2)))
+case <- samples$status == "case"
+effect <- outer(c(rnorm(40), rep(0, genes - 40)), case)
+counts <- matrix(rnbinom(genes * n, mu = 2^(runif(genes, 3, 11) + effect) %*% diag(runif(n, 0.5, 2)), size = 8), genes,
+                 dimnames = list(sprintf("g%03d", 1:genes), samples$sample))
+level <- runif(genes, 4, 12)
+logs <- round(8 * (level + effect + matrix(rnorm(genes * n), genes) * 6 / level / sqrt(rchisq(genes, 6)))) / 8
+dimnames(logs) <- dimnames(counts)
+gappy <- logs
+gappy[sample(length(gappy), 150)] <- NA
+save(samples, "samples.tsv")
+for (name in c("counts", "logs", "gappy")) save(data.frame(gene = rownames(counts), get(name)), paste0(name, ".tsv"))
+
+moderated <- function(y, design, ...) eBayes(lmFit(y, design), ...)$t[, 2]
+plain <- model.matrix(~ case)
+normalised <- calcNormFactors(DGEList(counts))
+save(data.frame(tmm = normalised$samples$norm.factors), "tmm.tsv")
+save(data.frame(gene = rownames(counts), plain = moderated(logs, plain), trend = moderated(logs, plain, trend = TRUE),
+                age = moderated(logs, model.matrix(~ case + samples$age)), gappy = moderated(gappy, plain),
+                paired = moderated(logs, model.matrix(~ case + samples$pair)),
+                voom = moderated(voom(normalised, plain), plain)), "limma.tsv")
+
+# Whole-number features, so that the forests meet ties.
+x <- matrix(round(rnorm(200 * 8) * 1.5), 200, dimnames = list(NULL, paste0("x", 1:8)))
+y <- round(x[, 1] - 0.7 * x[, 2] + 0.4 * x[, 3] + rnorm(200), 3)
+time <- ceiling(10 * rexp(200, exp(0.3 * y))); event <- rbinom(200, 1, 0.7)
+train <- 1:120
+save(data.frame(x, y, time, event), "regression.tsv")
+save(data.frame(svr = predict(svm(x[train, ], y[train]), x[-train, ])), "svr.tsv")
+cox <- coxph(Surv(time, event) ~ x[, 1:3])
+save(data.frame(lasso = as.vector(coef(glmnet(x, y, lambda = 0.1, thresh = 1e-14)))[-1]), "lasso.tsv")
+save(data.frame(beta = coef(cox), error = sqrt(diag(vcov(cox))),
+                c_index = concordance(Surv(time, event) ~ x[, 1], reverse = TRUE)$concordance), "cox.tsv")
+classes <- list(two = factor(y > 0), three = cut(y, c(-Inf, -1, 1, Inf)), regression = y)
+runs <- do.call(rbind, lapply(names(classes), function(kind) do.call(rbind, lapply(1:20, function(seed) {
+  target <- classes[[kind]]
+  forest <- ranger(x = x[train, ], y = target[train], importance = "permutation", seed = seed * 7919, num.threads = 1)
+  called <- predict(forest, x[-train, ], seed = seed)$predictions
+  error <- if (kind == "regression") mean((called - target[-train])^2) else mean(called != target[-train])
+  data.frame(kind, error = round(error, 5), t(round(forest$variable.importance, 5)))
+}))))
+save(runs, "ranger.tsv")
+packages <- c("limma", "edgeR", "e1071", "glmnet", "survival", "ranger")
+writeLines(c(R.version.string, paste(packages, sapply(packages, function(p) format(packageVersion(p))))), "versions.txt")
