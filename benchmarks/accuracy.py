@@ -33,6 +33,7 @@ VARIANTS = {
     "without the autoencoder": {"candidates.per_unit": 0},
     "the autoencoder's candidates alone": {"candidates.by_t": 0},
     "without the elastic net": {"ranking.net_weight": 0},
+    "without the plain effects": {"ranking.effect_weight": 0},
     "without the ridge model": {"prediction.linear_share": 0},
     "3,000 ranking trees, whole bags": {"ranking.trees": 3000, "ranking.bag": 0, "prediction.bag": 0},
 }

@@ -108,6 +108,8 @@ class Ranking(Settings, frozen=True):
     bag: Count
     forest_weight: Positive
     net_weight: Weight
+    effect_weight: Weight
+    effect_power: Positive
     l1_share: Annotated[float, Meta(gt=0, le=1)]
     penalty: Annotated[float, Meta(gt=0, le=1)]
 
@@ -117,6 +119,7 @@ class Prediction(Settings, frozen=True):
     bag: Count
     linear_share: Share
     ridge: Positive
+    shrink: bool
 
 
 class Evaluation(Settings, frozen=True):

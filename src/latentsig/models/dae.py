@@ -37,11 +37,19 @@ class Denoiser:
 
     def gradient(self, params: Any, x: Any, weight: Any, genes: Any, knobs: Any, noise: Callable[..., Any]) -> Any:
         weights, bias, decoder_bias = params
-        seen = self._corrupt(x, genes, knobs[0], noise) * knobs[1]
-        y, through_activation = jax.vjp(lambda a: activate(self.activation, a), seen @ weights.T + bias)
+
+        def to_units(rows: Any) -> Any:
+            # For a single row, XLA would copy the transposed weights at every step.
+            return (weights @ rows[0])[None] if len(rows) == 1 else rows @ weights.T
+
+        # The branch also makes XLA store the corrupted row; otherwise it hashes the noise again for every unit.
+        seen = jax.lax.cond(
+            knobs[0] > 0, lambda: self._corrupt(x, genes, knobs[0], noise) * knobs[1], lambda: x * knobs[1]
+        )
+        y, through_activation = jax.vjp(lambda a: activate(self.activation, a), to_units(seen) + bias)
         z = activate("linear" if self.loss == "squared" else "sigmoid", y @ weights + decoder_bias)
         error = (z - x) * genes * weight[:, None]
-        (back,) = through_activation(error @ weights.T)
+        (back,) = through_activation(to_units(error))
         # As outer products, one sample's terms fuse into the update and make one pass over the weights, not three.
         tied = y.T * error + back.T * seen if len(x) == 1 else y.T @ error + back.T @ seen
         if not self.biases:

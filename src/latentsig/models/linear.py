@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latentsig.core.arrays import Array
+from latentsig.core.arrays import Array, column_deviations, largest
 from latentsig.core.fitted import Linear
 from latentsig.kernels.descent import descend
 from latentsig.models.encoding import activate
@@ -20,13 +20,9 @@ def standardise(x: Array) -> tuple[Array, Array, Array]:
     return z, mean, deviation
 
 
-def _on_raw_scale(beta: Array, intercept: Array, mean: Array, deviation: Array, logistic: bool) -> Linear:
-    weights = beta / deviation[:, None]
-    return Linear(weights, intercept - mean @ weights, logistic)
-
-
 def predict_linear(model: Linear, x: Array) -> Array:
-    out = x.astype(np.float64) @ model.weights + model.intercept
+    used = model.weights.any(axis=1)
+    out = x[:, used].astype(np.float64) @ model.weights[used] + model.intercept
     if not model.logistic:
         return out
     out = activate("sigmoid", out)
@@ -42,14 +38,14 @@ def fit_ridge(x: Array, targets: Array, penalty: float, logistic: bool) -> Linea
     mean = x.mean(axis=0, dtype=np.float64)
     design = np.ones((len(x), len(mean) + 1))
     z = np.subtract(x, mean, out=design[:, :-1])
-    deviation = np.full(len(mean), np.sqrt(np.mean(z * z)) or 1.0)
+    deviation = np.sqrt(np.mean(z * z)) or 1.0
     z /= deviation
     ridge = np.diag(np.append(np.full(len(mean), penalty), 1e-9))
     if logistic:
         beta = np.column_stack([_newton(design, target, ridge) for target in targets.T])
     else:
         beta = np.linalg.solve(design.T @ design + 4 * ridge, design.T @ targets)
-    return _on_raw_scale(beta[:-1], beta[-1], mean, deviation, logistic)
+    return Linear(beta[:-1] / deviation, beta[-1] - mean @ beta[:-1] / deviation, logistic)
 
 
 def _newton(design: Array, target: Array, ridge: Array) -> Array:
@@ -93,22 +89,23 @@ def net_weights(x: Array, targets: Array, l1_share: float, share_of_zeroing: flo
 def fit_lasso(x: Array, targets: Array, random: np.random.Generator) -> Linear:
     """LASSO with its penalty chosen by inner cross-validation. Each fit sees its own rows' 500 most correlated
     features: the rest almost never enter, and sweeping them is most of the cost."""
-    z, mean, deviation = standardise(x)
-    penalties = _pulls(z, targets).max() * np.geomspace(1, 0.02, _PATH_LENGTH)
+    deviations = column_deviations(x)
+    deviations[deviations <= 1e-6 * np.abs(x[0])] = np.inf
+    penalties = (_pulls(x, targets) / deviations).max() * np.geomspace(1, 0.02, _PATH_LENGTH)
 
     def path(rows: Array, steps: int) -> tuple[Array, Array, Array]:
         centred = (targets - targets[rows].mean(axis=0)) * rows[:, None]
-        screened = np.argsort(-_pulls(z, centred), kind="stable")[:_SCREENED]
-        part, shift, scale = standardise(z[:, screened][rows])
-        betas = net_path(part, targets[rows], 1.0, penalties[:steps]) / scale[:, None]
-        return screened, betas, targets[rows].mean(axis=0) - shift @ betas
+        screened = largest(_pulls(x, centred) / deviations, _SCREENED)
+        z, mean, deviation = standardise(x.take(screened, axis=1)[rows])
+        betas = net_path(z, targets[rows], 1.0, penalties[:steps]) / deviation[:, None]
+        return screened, betas, targets[rows].mean(axis=0) - mean @ betas
 
     folds, errors = random.permutation(len(x)) % min(_INNER_FOLDS, len(x)), np.zeros(_PATH_LENGTH)
     for fold in np.unique(folds):
         test = folds == fold
         screened, betas, intercepts = path(~test, _PATH_LENGTH)
-        errors += ((z[:, screened][test] @ betas + intercepts[:, None] - targets[test]) ** 2).sum(axis=(1, 2))
+        errors += ((x[np.ix_(test, screened)] @ betas + intercepts[:, None] - targets[test]) ** 2).sum(axis=(1, 2))
     screened, betas, intercepts = path(np.ones(len(x), bool), int(errors.argmin()) + 1)
-    beta = np.zeros((x.shape[1], targets.shape[1]))
-    beta[screened] = betas[-1]
-    return _on_raw_scale(beta, intercepts[-1], mean, deviation, False)
+    weights = np.zeros((x.shape[1], targets.shape[1]))
+    weights[screened] = betas[-1]
+    return Linear(weights, intercepts[-1], False)

@@ -1,5 +1,7 @@
 """The model that scores samples: a forest and a ridge model, averaged."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from latentsig.core.arrays import Array
@@ -23,3 +25,14 @@ def fit_predictor(x: Array, targets: Array, probabilities: bool, settings: Predi
 def predict(model: Predictor, x: Array) -> Array:
     share = model.linear_share
     return (1 - share) * predict_forest(model.forest, x) + share * predict_linear(model.linear, x)
+
+
+def shrunk(model: Predictor, centre: float, slope: float) -> Predictor:
+    """A regression model with its predictions pulled toward `centre`."""
+    forest, linear, rest = model.forest, model.linear, (1 - slope) * centre
+    value = (slope * forest.value + rest).astype(np.float32)
+    return Predictor(
+        replace(forest, value=value),
+        Linear(slope * linear.weights, slope * linear.intercept + rest, False),
+        model.linear_share,
+    )

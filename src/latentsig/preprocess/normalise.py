@@ -11,7 +11,7 @@ from latentsig.preprocess.logscale import linear_offset, log_linear, usable_gene
 from latentsig.preprocess.tmm import effective_sizes, log_cpm
 
 # Means and SDs are settled long before this many samples, and fitting holds them all in memory.
-MOST_FITTED = 2000
+MOST_FITTED = 1500
 _SMALLEST_BATCH = 3
 _UNUSED = np.empty(0, np.float32)
 

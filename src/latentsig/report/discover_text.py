@@ -83,10 +83,12 @@ def _model(found: Discovery) -> str:
         + f", and the {candidates.by_t:,} genes with the largest moderated t" * bool(candidates.by_t)
         + ", less ribosomal-protein genes" * candidates.drop_ribosomal
         + f". They were ranked by out-of-bag permutation importance in a random forest of {ranking.trees:,} trees"
-        + " plus their elastic-net weights" * bool(ranking.net_weight)
+        + ", plus their elastic-net weights" * bool(ranking.net_weight)
+        + ", plus their plain effects" * bool(ranking.effect_weight)
         + f", keeping {size}. Scores come from a forest of {prediction.trees} trees"
         + " averaged with a ridge model" * bool(prediction.linear_share)
-        + ", fitted to martingale residuals" * (found.outcome.kind == "survival")
+        + ", fitted to deviance residuals" * (found.outcome.kind == "survival")
+        + ", shrunk by a slope from inner folds" * (found.outcome.kind == "continuous" and prediction.shrink)
         + "."
     )
 

@@ -7,11 +7,12 @@ import numpy as np
 from latentsig.core.arrays import Array
 
 
-def martingale_residuals(times: Array, events: Array) -> Array:
-    """Each event minus the Nelson-Aalen hazard up to its time. A covariate's product with these is its Cox score."""
+def deviance_residuals(times: Array, events: Array) -> Array:
+    """How much earlier than expected each sample failed: the event minus the Nelson-Aalen hazard up to its time, made
+    symmetric (Therneau et al. 1990), so that a few long survivors do not dominate a squared error."""
     _, which, leaving = np.unique(times, return_inverse=True, return_counts=True)
-    at_risk = len(times) - np.cumsum(leaving) + leaving
-    return events - np.cumsum(np.bincount(which, events) / at_risk)[which]
+    hazard = np.cumsum(np.bincount(which, events) / (len(times) - np.cumsum(leaving) + leaving))[which]
+    return np.sign(events - hazard) * np.sqrt(2 * np.maximum(hazard - events - np.log(np.where(events, hazard, 1)), 0))
 
 
 def cox(times: Array, events: Array, x: Array) -> tuple[Array, Array]:

@@ -13,13 +13,16 @@ from latentsig.core.fitted import Predictor
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive, generator
 from latentsig.models.forest import Growth, permutation_importance
-from latentsig.models.linear import net_weights
-from latentsig.models.predictor import predict
+from latentsig.models.linear import fit_ridge, net_weights, predict_linear
+from latentsig.models.predictor import predict, shrunk
 from latentsig.stats.basics import basis_of, false_discovery_rate, ranks, spearman, unit_columns
 from latentsig.stats.moderation import moderate
 from latentsig.stats.resampling import assign_folds
 from latentsig.workflows.outcomes import fit_panel, score, strata_of, targets_of
 from latentsig.workflows.space import View
+
+# The stand-in is bolder than the predictor, half of which is a forest, so its slope is raised.
+_SLOPE_FOLDS, _SLOPE_GAIN, _LEAST_SLOPE = 8, 1.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,11 @@ class Training:
 
 @dataclass(frozen=True)
 class GeneTests:
-    """Each gene's moderated F against the targets, which for one target is the square of the moderated t."""
+    """Each gene's moderated F against the targets, which for one target is the square of the moderated t, and the sum of
+    squares that they explain."""
 
     f: Array
+    explained: Array
     terms: int
     df: Array
 
@@ -78,7 +83,7 @@ def _test_genes(view: View, basis: Array) -> GeneTests:
     terms, on_log_scale = max(1, basis.shape[1]), view.space.normaliser.spread.astype(np.float64) ** 2
     df = max(1, len(basis) - 1 - terms)
     variances, total_df = moderate(np.maximum(view.squares - explained, 0) * on_log_scale / df, df)
-    return GeneTests(explained * on_log_scale / terms / np.maximum(variances, 1e-100), terms, total_df)
+    return GeneTests(explained * on_log_scale / terms / np.maximum(variances, 1e-100), explained, terms, total_df)
 
 
 def _keep_units(training: Training, targets: Array, basis: Array, recipe: Recipe) -> tuple[Array, Array]:
@@ -124,6 +129,9 @@ def rank_genes(training: Training, targets: Array, recipe: Recipe, seed: int) ->
     importance = settings.forest_weight * _shares(forest)
     if settings.net_weight:
         importance += settings.net_weight * _shares(net_weights(x, targets, settings.l1_share, settings.penalty))
+    # The strongest plain effects are the genes most likely to be found again; the power keeps the rest out of it.
+    effects = tests.explained[candidates] / max(tests.explained[candidates].max(), 1e-300)
+    importance += settings.effect_weight * _shares(effects**settings.effect_power)
     order = np.lexsort((-tests.f[candidates], -importance))
     return Ranked(tests, units, association, by_unit, by_t, candidates[order], _shares(importance)[order])
 
@@ -154,7 +162,27 @@ def _smallest_good_size(training: Training, outcome: Trait, recipe: Recipe, seed
     return int(sizes[means >= means.max() - table[:, means.argmax()].std(ddof=1) / np.sqrt(len(table))].min())
 
 
+def _held_out_slope(training: Training, outcome: Trait, size: int, recipe: Recipe, seed: int) -> float:
+    """How far predictions from chosen genes can be believed. Genes fit the samples that chose them too well, so on new
+    ones a number is predicted too boldly. A quick stand-in (top correlations, ridge) measures that on inner folds."""
+    x, y, deviations = training.view.x, outcome.values, np.sqrt(np.maximum(training.view.squares, 1e-30))
+    fold_of = assign_folds(strata_of(outcome), training.groups, _SLOPE_FOLDS, generator(seed, "slope"))
+    inner = np.unique(fold_of)[:, None] != fold_of
+    centred = (y - (inner @ y / inner.sum(axis=1))[:, None]) * inner
+    bold, actual = np.empty(len(y)), np.empty(len(y))
+    for rows, pulls in zip(inner, centred.astype(np.float32) @ x, strict=True):
+        panel = x[:, largest(np.abs(pulls) / deviations * training.eligible, size)]
+        model = fit_ridge(panel[rows], y[rows, None], recipe.prediction.ridge * size, logistic=False)
+        bold[~rows], actual[~rows] = np.array([predict_linear(model, panel[~rows])[:, 0], y[~rows]]) - y[rows].mean()
+    return float(np.clip(_SLOPE_GAIN * bold @ actual / max(bold @ bold, 1e-300), _LEAST_SLOPE, 1))
+
+
 def fit_signature(training: Training, outcome: Trait, recipe: Recipe, seed: int) -> Fit:
     ranked, size = rank_genes(training, targets_of(outcome), recipe, seed), recipe.ranking.genes
     genes = ranked.candidates[: size if isinstance(size, int) else _smallest_good_size(training, outcome, recipe, seed)]
-    return Fit(ranked, genes, fit_panel(training.view.x[:, genes], outcome, recipe, seed))
+    predictor = fit_panel(training.view.x[:, genes], outcome, recipe, seed)
+    if outcome.kind == "continuous" and recipe.prediction.shrink:
+        predictor = shrunk(
+            predictor, outcome.values.mean(), _held_out_slope(training, outcome, len(genes), recipe, seed)
+        )
+    return Fit(ranked, genes, predictor)

@@ -15,7 +15,7 @@ from latentsig.models.predictor import fit_predictor
 from latentsig.stats import metrics
 from latentsig.stats.basics import ranks, spearman
 from latentsig.stats.resampling import assign_folds
-from latentsig.stats.survival import martingale_residuals
+from latentsig.stats.survival import deviance_residuals
 
 _FEWEST_A_FOLD = 3
 _MOST_CLASSES = 30
@@ -63,7 +63,7 @@ TASKS = {
         "C-index",
         0.5,
         False,
-        lambda t: martingale_residuals(t.values, _events(t))[:, None],
+        lambda t: deviance_residuals(t.values, _events(t))[:, None],
         lambda t, p: metrics.concordance(t.values, _events(t), p[:, 0]),
     ),
 }
