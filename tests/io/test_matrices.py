@@ -156,6 +156,22 @@ def test_thousands_separators(mark, write, journal):
     np.testing.assert_array_equal(read_cohort(write("m.csv", text), None, journal).values, COUNTS.T)
 
 
+def test_a_separator_that_first_shows_far_down_is_still_read_right(write, journal):
+    counts = COUNTS.copy()
+    counts.iloc[:80] %= 1000
+    text = counts.map(lambda count: f"{count:,}".replace(",", ".")).to_csv(sep=";")
+    np.testing.assert_array_equal(read_cohort(write("m.csv", text), None, journal).values, counts.T)
+
+
+def test_a_file_of_several_chunks_with_a_rare_spelling_of_missing(write, journal):
+    frame = (
+        pd.DataFrame(np.arange(1_500_000).reshape(-1, 30) / 4).rename("g{:05}".format).rename(columns="S{:02}".format)
+    )
+    frame.iloc[-1, -1] = np.nan
+    cohort = read_cohort(write("m.csv", frame.to_csv(na_rep="n/a", lineterminator="\r\n").rstrip()), None, journal)
+    np.testing.assert_array_equal(cohort.values, frame.T)
+
+
 @pytest.mark.parametrize(("scale", "merged"), [("counts", 300), ("linear", 150)])
 def test_one_gene_on_several_rows(scale, merged, write, journal):
     cohort = read_cohort(write("m.csv", "gene,A,B\nX,100,1\nY,5,5\nX,200,\n"), None, journal, scale=scale)
@@ -169,7 +185,7 @@ def test_one_gene_on_several_rows(scale, merged, write, journal):
         (TSV.replace("7.75", "high"), 'row "NA", column "S3": "high" is not a number'),
         (TSV.replace("S4", "S3"), "S3 appears more than once"),
         (TSV.removesuffix("\t1.0\n"), "has 4 cells, and the header 5"),
-        ("gene;A;B\nX;1,234;5\nY;7;2,500\n", "decimal comma or a thousands separator"),
+        ("gene;A;B\nX;1,234;5\nY;7;2,500\n", "decimal mark or a thousands separator"),
         (ROWS[0].removeprefix("gene\t") + "\t\n" + BODY, "holds values but has no name"),
         (SERIES.format("", ROWS[0] + "\n"), "supplementary files"),
         ("", "empty"),
@@ -182,7 +198,7 @@ def test_bad_matrices_are_refused_with_the_cause(text, message, write, journal):
 
 
 def test_past_the_limits_is_refused(write, journal, monkeypatch):
-    bomb = gzip.compress(b"gene\tA\tB\n" + b"g\t1\t2\n" * 10_000_000)
+    bomb = gzip.compress(b"gene\tA\tB\n" + (b"g" * 99 + b"\t1\t2\n") * 600_000)
     with pytest.raises(InputError, match="unpacks to over"):
         read_cohort(write("bomb.tsv.gz", bomb), None, journal)
     with pytest.raises(InputError, match="cannot be read"):

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import jax
 import numpy as np
-import pytest
 from scipy.special import expit
 
 from latentsig import InputError, load_recipe

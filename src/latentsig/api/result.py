@@ -74,7 +74,7 @@ class Result(ABC):
             **self._findings(),
             "cautions": self.cautions,
             "notes": self.notes,
-            "inputs": [vars(entry) for entry in self.run.journal.inputs],
+            "inputs": [{"name": entry.name, "sha256": entry.sha256} for entry in self.run.journal.inputs],
             "seed": self.run.recipe.seed,
             "options": self.run.options,
             "settings": getattr(self, "recipe", self.run.recipe).to_dict(),

@@ -1,12 +1,19 @@
 """The record of one run: what was read, and every repair, guess and caution."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Input:
+    """A large file's checksum is computed while the analysis goes on."""
+
     name: str
-    sha256: str
+    checksum: str | Future[str]
+
+    @property
+    def sha256(self) -> str:
+        return self.checksum if isinstance(self.checksum, str) else self.checksum.result()
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """The one place where work is spread: over threads, or over a Dask cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -96,3 +98,15 @@ class Runner:
             finally:
                 abandoned.set()
         return outcomes
+
+
+def in_background(function: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+    """For reading, which stays on this machine: `map` on two threads, holding only a few tasks at a time."""
+    with ThreadPoolExecutor(2) as pool:
+        pending = deque[Future[Outcome]]()
+        for task in tasks:
+            pending.append(pool.submit(function, task))
+            if len(pending) > 2:
+                yield pending.popleft().result()
+        for future in pending:
+            yield future.result()

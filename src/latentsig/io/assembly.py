@@ -1,6 +1,7 @@
 """Turning a grid into a samples x genes matrix with both axes sorted, so that the file's order changes no result."""
 
 import tempfile
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,15 +12,16 @@ import numpy as np
 from latentsig.core.arrays import Array, LazyRows, Matrix, blocks, even_rows
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
+from latentsig.core.parallel import in_background
 from latentsig.genes.dates import repair_dates
 from latentsig.io import limits
-from latentsig.io.grid import Grid
+from latentsig.io.grid import Grid, Piece
 from latentsig.io.matrix_columns import repeated
 from latentsig.io.scale import XENA_COUNTS, settle_scale
 
 STREAMED_FROM_CELLS = 1 << 27
 _TALLIES = ("__", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "no_feature", "not_aligned")
-_SCALE_CELLS = 1 << 19
+_SCALE_CELLS, _MAPPED_CELLS = 1 << 19, 1 << 25
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,18 @@ def _store(shape: tuple[int, int], file: IO[bytes] | None) -> Callable[[], Array
 def _fill(grid: Grid, genes_in_rows: bool, places: list[int], store: Callable[[], Array]) -> None:
     destination = np.full(len(grid.column_ids if genes_in_rows else grid.row_ids), -1)
     destination[places] = np.arange(len(places))
-    for rows, columns, values in grid.pieces():
+
+    def place(piece: Piece) -> None:
+        rows, columns, values = piece
         samples, genes, block = (columns, rows, values.T) if genes_in_rows else (rows, columns, values)
         targets = destination[samples]
-        wanted = np.flatnonzero(targets >= 0)
-        for part in blocks(len(wanted), store().shape[1], 1 << 25):
+        if (targets < 0).any():
+            targets, block = targets[targets >= 0], block[targets >= 0]
+        for part in blocks(len(targets), store().shape[1], _MAPPED_CELLS):
             with np.errstate(over="ignore"):
-                store()[targets[wanted[part]], genes] = (
-                    block[part] if len(wanted) == len(block) else block[wanted[part]]
-                )
+                store()[targets[part], genes] = block[part]
+
+    deque(in_background(place, grid.pieces()), 0)
 
 
 def assemble(
@@ -100,8 +105,11 @@ def assemble(
     if not streamed:
         # No block is written beyond where it was read, so the tidy matrix can take the raw one's memory.
         values = array = store().reshape(-1)[: shape[0] * len(genes)].reshape(shape[0], len(genes))
-        for part in blocks(*shape):
-            array[part] = read(np.arange(part.start, part.stop))
+        parts = list(blocks(*shape))
+        for part, block in zip(
+            parts, in_background(read, (np.arange(part.start, part.stop) for part in parts)), strict=True
+        ):
+            array[part] = block
     return Assembled(values, genes, order[starts], "counts" if scale == XENA_COUNTS else scale)
 
 

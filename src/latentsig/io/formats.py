@@ -31,7 +31,12 @@ def read_grid(source: Any, journal: Journal) -> Grid:
         raise InputError(f"The matrix is a {type(source).__name__}. Give a path, a DataFrame or an AnnData object.")
     if existing(source).is_dir():
         return _read_folder(existing(source), journal)
-    path = record(source, journal)
+    grid = _read_file(existing(source), journal)
+    record(source, journal)
+    return grid
+
+
+def _read_file(path: Path, journal: Journal) -> Grid:
     ending = path.suffix.lower()
     if ending in WORKBOOKS:
         rows = read_rows(path, journal)

@@ -17,7 +17,8 @@ MISSING = (
 )
 _MISSING = frozenset(MISSING)
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
-_ENOUGH = 20
+# This many numbers with a mark show how a file writes them.
+TELLING = 20
 
 
 def is_missing(cell: str) -> bool:
@@ -39,13 +40,13 @@ def decimal_mark(place: str, cells: Iterable[str]) -> str:
     bare = [cell for cell in numbers if mark not in cell and cell != "0"]
     if any(len(cell.lstrip("+-")) > 3 for cell in bare):
         return mark
-    if any(cell.count(mark) > 1 for cell in found) or (len(bare) > 0.02 * len(found) and len(found) >= _ENOUGH):
+    if any(cell.count(mark) > 1 for cell in found) or (len(bare) > 0.02 * len(found) and len(found) >= TELLING):
         return other
-    if mark == "." or len(found) >= _ENOUGH:
+    if len(found) >= TELLING or (mark == "." and (len(found) < 3 or len(bare) < len(found) / 2)):
         return mark
     raise InputError(
-        f'{place}: "{found[0]}" could have a decimal comma or a thousands separator. '
-        "Save the numbers with a decimal point and no separator."
+        f'{place}: "{found[0]}" could have a decimal mark or a thousands separator. '
+        "Save whole numbers without separators, and others with a decimal point and four decimals."
     )
 
 

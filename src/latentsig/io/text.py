@@ -5,6 +5,7 @@ import hashlib
 import io
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,7 +59,9 @@ def record(name: PathName, journal: Journal) -> Path:
     """Enter a file and its checksum in the journal, once."""
     path = existing(name)
     if all(entry.name != str(name) for entry in journal.inputs):
-        journal.inputs.append(Input(str(name), sha256(path)))
+        pool = ThreadPoolExecutor(1)
+        journal.inputs.append(Input(str(name), pool.submit(sha256, path)))
+        pool.shutdown(wait=False)
     return path
 
 

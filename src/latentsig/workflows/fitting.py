@@ -130,7 +130,7 @@ def rank_genes(training: Training, targets: Array, recipe: Recipe, seed: int) ->
     if settings.net_weight:
         importance += settings.net_weight * _shares(net_weights(x, targets, settings.l1_share, settings.penalty))
     # The strongest plain effects are the genes most likely to be found again; the power keeps the rest out of it.
-    effects = tests.explained[candidates] / max(tests.explained[candidates].max(), 1e-300)
+    effects = tests.explained[candidates] / (float(tests.explained[candidates].max()) or 1.0)
     importance += settings.effect_weight * _shares(effects**settings.effect_power)
     order = np.lexsort((-tests.f[candidates], -importance))
     return Ranked(tests, units, association, by_unit, by_t, candidates[order], _shares(importance)[order])
