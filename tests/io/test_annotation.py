@@ -36,6 +36,7 @@ def test_annotation_forms(name, text, write, journal):
         "TP53\t2.5\nMYC\t-1\nNA\t0.25\n",
         "# from limma\ngene\tscore\nTP53\t2.5\nMYC\t-1\n\nNA\t0.25\n",
         "\ufeffMy ranking;\r\nTP53;2,5\r\nMYC;-1\r\nNA;0,25\r\n",
+        "TP53\t2.5\nMYC\t\u22121\nNA\t0.25\nTotal\t1.75\n",
         "gene,log2fc,t,p\nTP53,1,2.5,0.1\nMYC,1,-1,0.2\nNA,2,0.25,0.3\n",
     ],
 )

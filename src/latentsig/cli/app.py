@@ -1,5 +1,6 @@
 """The `latentsig` program."""
 
+import io
 import os
 import signal
 import sys
@@ -69,6 +70,8 @@ def _program(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     # BLAS is held to one thread anyway, and its idle workers would spin while the libraries load.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

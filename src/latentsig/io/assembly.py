@@ -18,6 +18,7 @@ from latentsig.io import limits
 from latentsig.io.grid import Grid, Piece
 from latentsig.io.matrix_columns import repeated
 from latentsig.io.scale import XENA_COUNTS, settle_scale
+from latentsig.io.tables import TOTALS
 
 STREAMED_FROM_CELLS = 1 << 27
 _TALLIES = ("__", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "no_feature", "not_aligned")
@@ -37,7 +38,7 @@ class Assembled:
 def _gene_order(name: str, ids: list[str], journal: Journal) -> tuple[Array, Array, Array]:
     """The sorted genes; the places of their rows, in that order; and where each gene's rows start among these."""
     ids = repair_dates(ids, journal)
-    tallies = {id_ for id_ in ids if id_.lower().startswith(_TALLIES) or id_.lower() in ("total", "sum")}
+    tallies = {id_ for id_ in ids if id_.lower().startswith(_TALLIES) or id_.lower() in TOTALS}
     if tallies:
         journal.note(f"{Path(name).name}: these rows are tallies, not genes: {examples(sorted(tallies))}.")
     order = sorted((i for i, id_ in enumerate(ids) if id_ and id_ not in tallies), key=ids.__getitem__)

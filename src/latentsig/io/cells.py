@@ -46,9 +46,9 @@ class Body:
         names, columns, width = self.names, self.columns, len(self.columns.values)
         rows = [row for row in rows if not is_aside(row) and row[: len(names)] != names]
         for row in rows:
-            if len(row) <= columns.values[-1] or any(row[len(names) :]):
+            if len(row) <= max(columns.id, columns.values[-1]) or any(row[len(names) :]):
                 raise InputError(
-                    f'{self.name}: the row of "{row[columns.id][:40]}" has {len(row)} cells, and the header '
+                    f'{self.name}: the row of "{row[0][:40]}" has {len(row)} cells, and the header '
                     f"{len(names)}. Check that the file is whole, and that no cell holds the separator."
                 )
 

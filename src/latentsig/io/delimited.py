@@ -13,8 +13,9 @@ from latentsig.core.journal import Journal
 from latentsig.io import limits
 from latentsig.io.cells import Body, is_aside, parse_file
 from latentsig.io.grid import Grid, Piece, whole
-from latentsig.io.layout import Header, Row, find_delimiter, find_header, head, is_number, is_remark, split
-from latentsig.io.matrix_columns import Columns, plan_columns
+from latentsig.io.layout import Header, Row, clean, find_delimiter, find_header, head, is_number, is_remark, split
+from latentsig.io.matrix_columns import ID_NAMES, Columns, plan_columns
+from latentsig.io.tables import fold
 from latentsig.io.text import TextFile
 
 _FILE_ENDING = re.compile(
@@ -47,14 +48,14 @@ def open_text(path: Path) -> Opening:
 
 def sample_name(file_name: str) -> str:
     """A file's name without the endings that counting tools add."""
-    return _FILE_ENDING.sub("", file_name) or file_name
+    return clean(_FILE_ENDING.sub("", file_name) or file_name)
 
 
 def _header_of(name: str, rows: Sequence[Row]) -> Header:
     """HTSeq and STAR write no header: an id and whole numbers, of which the first is the count."""
     first = rows[0]
     tallies = first[0].startswith("N_") and len(first) == 4
-    if (len(first) == 2 or tallies) and is_number(first[1]) and not re.match(r"(?i)gene|probe|id|symbol|$", first[0]):
+    if (len(first) == 2 or tallies) and is_number(first[1]) and first[0] and fold(first[0]) not in ID_NAMES:
         return Header(-1, ["gene", "unstranded", "first", "second"][: len(first)])
     return find_header(name, rows)
 

@@ -1,6 +1,7 @@
 """Gene lists, rankings and gene sets."""
 
 import csv
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,27 +15,16 @@ from latentsig.core.journal import Journal
 from latentsig.genes.bundled import DATA, GO_BRANCHES
 from latentsig.genes.dates import repair_dates
 from latentsig.genes.identifiers import to_labels
-from latentsig.io.layout import Row, find_header, is_number, is_remark, reach
-from latentsig.io.matrix_columns import SYMBOL_NAMES, repeated
+from latentsig.io.layout import Row, clean, find_header, is_number, is_remark, reach
+from latentsig.io.matrix_columns import ID_NAMES, SYMBOL_NAMES, repeated
 from latentsig.io.numbers import is_missing, read_numbers
 from latentsig.io.tables import as_text, fold, frame_as_text, named_column, read_rows, table_of
 from latentsig.io.text import TextFile, is_path, record
 
-_ID_NAMES = (
-    "gene",
-    "genes",
-    "geneid",
-    "id",
-    "probe",
-    "name",
-    "ensembl",
-    "entrez",
-    "entrezid",
-    *SYMBOL_NAMES,
-    "symbols",
-)
 # The columns of this product's own tables that hold a gene list and not a ranking.
 _LIST_TABLES = ("stability", "publishedcall")
+# A score, even a mistyped one, and not a column's name.
+_SCORE = re.compile(r"\d[.,]\d|^\W*(\d|inf(inity)?$)", re.I)
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:
@@ -49,15 +39,13 @@ def _table(name: str, rows: list[Row], journal: Journal) -> pd.DataFrame:
         raise InputError(f"{name}: it holds no genes. Give one gene a line.")
     if 2 * sum(reach(row) > 1 for row in rows) <= len(rows):
         # Ids have no spaces, so a line with several words above them is a title.
-        ids = [
-            row[0] for row in rows if fold(row[0]) not in _ID_NAMES and len(row[0].replace(" /// ", "").split()) == 1
-        ]
+        ids = [row[0] for row in rows if fold(row[0]) not in ID_NAMES and len(row[0].replace(" /// ", "").split()) == 1]
         return pd.DataFrame({"gene": ids}, dtype=object)
     if len(rows) == 1 and not _is_numeric(rows[0][1:]):
         return pd.DataFrame({"gene": [cell for cell in rows[0] if cell]}, dtype=object)
     header = find_header(name, rows)
     first = rows[header.index]
-    if fold(first[0]) not in ("", *_ID_NAMES) and all(is_number(cell) or is_missing(cell) for cell in first[1:]):
+    if fold(first[0]) not in ("", *ID_NAMES) and all(is_missing(cell) or _SCORE.search(cell) for cell in first[1:]):
         names = ["gene", *(f"score{i or ''}" for i in range(len(first) - 1))]
         rows = [names, *(row for row in rows[header.index :])]
     return table_of(name, rows, journal)
@@ -80,7 +68,7 @@ def _gene_table(source: Any, journal: Journal) -> tuple[str, pd.DataFrame]:
 def _ids(table: pd.DataFrame, journal: Journal) -> list[str]:
     """Symbols where a table has them, since its own ids may be probes."""
     names = list(table.columns)
-    ids, symbol = list(table.iloc[:, named_column(names, *_ID_NAMES) or 0]), named_column(names, *SYMBOL_NAMES)
+    ids, symbol = list(table.iloc[:, named_column(names, *ID_NAMES) or 0]), named_column(names, *SYMBOL_NAMES)
     return repair_dates(
         ids if symbol is None else [s or i for s, i in zip(table.iloc[:, symbol], ids, strict=True)], journal
     )
@@ -104,10 +92,8 @@ def read_genes(source: Any, journal: Journal) -> list[str] | pd.DataFrame:
     """A gene list; or, where numbers stand beside the genes, one ranking a column, indexed by gene."""
     name, table = _gene_table(source, journal)
     names = list(table.columns)
-    key = named_column(names, *_ID_NAMES) or 0
-    scores = [
-        i for i in range(key + 1, len(names)) if fold(names[i]) not in _ID_NAMES and _is_numeric(table.iloc[:, i])
-    ]
+    key = named_column(names, *ID_NAMES) or 0
+    scores = [i for i in range(key + 1, len(names)) if fold(names[i]) not in ID_NAMES and _is_numeric(table.iloc[:, i])]
     if not scores and name.lower().endswith((".rnk", ".rnk.gz")):
         raise InputError(f"{name}: found no scores. A ranking has a gene and a number on each line.")
     if not scores or named_column(names, *_LIST_TABLES) is not None:
@@ -148,7 +134,7 @@ def _gmt(path: Path, journal: Journal) -> dict[str, list[str]]:
     sets: dict[str, list[str]] = {}
     for line in lines:
         try:
-            name, *cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+            name, *cells = [clean(cell) for cell in next(csv.reader([line], delimiter=delimiter))]
         except csv.Error as error:
             raise InputError(f'{path}: cannot read the line that starts "{line[:30]}" ({error}). Correct it.') from None
         # Enrichr writes "GENE,1.0".

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ def is_number(cell: str) -> bool:
 
 
 def clean(cell: str) -> str:
-    cell = cell.strip()
+    cell = cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\u00a0", " ").strip()
     return _ESCAPED.sub("", cell) if cell[:1] == "'" else cell
 
 

@@ -1,6 +1,7 @@
 """What a level's spelling means: which cells it covers, and where it stands in an ordered scale."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6}
@@ -18,7 +19,7 @@ _WORD_SCALES = (
 
 def spelling(cell: str) -> str:
     """A cell without its case and stray spaces."""
-    return " ".join(cell.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).removesuffix(".")
 
 
 def _stage(cell: str) -> tuple[str, int, str] | None:

@@ -85,6 +85,7 @@ def _bulk_links(path: Path, names: list[str], delimiter: str, settings: Network,
 
 def _edge_table(path: Path, journal: Journal) -> pd.DataFrame:
     rows = read_rows(path, journal)
+    rows = rows[next((i for i, row in enumerate(rows[:5]) if named_column(row, *_ENDS[1][:4]) is not None), 0) :]
     header = find_header(str(path), rows)
     first = header.names
     if named_column(first, *_ENDS[0][:-1]) is None and not any(
@@ -120,7 +121,9 @@ def read_edges(source: Any, settings: Network, journal: Journal) -> pd.DataFrame
             scores = np.array(
                 [read_numbers(name, list(table.iloc[:, c]), lambda i: f"{name}, edge {i + 1}") for c in columns]
             )
-            pairs = pairs[_confident(scores / (1000 if (scores > 1).any() else 1), settings.min_score)]
+            pairs = pairs[
+                _confident(scores / (1000 if (scores > 1).sum() > (scores > 0).sum() / 2 else 1), settings.min_score)
+            ]
     pairs = pairs[(pairs != "").all(axis=1)]
     if not len(pairs):
         raise InputError(f"{name}: no edge is left. Check the file, or lower --min-score (now {settings.min_score:g}).")

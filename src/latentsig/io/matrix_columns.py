@@ -1,5 +1,6 @@
 """Which columns of a wide table hold ids, annotation and values."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,26 @@ from latentsig.io.layout import Row, is_number
 from latentsig.io.numbers import is_missing
 from latentsig.io.tables import fold, named_column
 
+ID_HEADER = re.compile(
+    r"gene|probe|symbol|ensembl|entrez|feature|transcript|name|\b(id|sample|patient)s?\b|_id|id_ref", re.I
+)
 SYMBOL_NAMES = ("symbol", "genesymbol", "hugosymbol", "hgncsymbol", "genename", "prgenesymbol", "externalgenename")
+ID_NAMES = (
+    "gene",
+    "genes",
+    "geneid",
+    "id",
+    "idref",
+    "probe",
+    "probeid",
+    "name",
+    "ensembl",
+    "ensemblid",
+    "entrez",
+    "entrezid",
+    *SYMBOL_NAMES,
+    "symbols",
+)
 _ANNOTATION = {
     *SYMBOL_NAMES,
     *("chr", "chrom", "chromosome", "start", "end", "strand", "length", "genelength", "effectivelength", "width"),
@@ -48,9 +68,20 @@ def plan_columns(name: str, names: Row, rows: Sequence[Row], journal: Journal, d
 
     first = next((column for column in range(len(names)) if cells(column) or names[column]), 0)
     numbering = cells(first) in ([str(start + i) for i in range(len(rows))] for start in (0, 1))
-    key = first + 1 if numbering and len(names) > first + 2 and wordy(first + 1) else first
-    rest = range(key + 1, len(names))
-    aside = [c for c in rest if c <= key + described or fold(names[c]) in _ANNOTATION or wordy(c)]
+    key = first
+    if numbering and len(names) > first + 2 and wordy(first + 1):
+        key = first = first + 1
+    elif names[first] and not ID_HEADER.search(names[first]) and all(map(is_number, cells(first))):
+        # Numbers under a name like any other are a sample's values, if the ids stand further along.
+        key = next(
+            (column for column in range(first, len(names)) if wordy(column) and ID_HEADER.search(names[column])), first
+        )
+        if key == first and not all(cell.isdigit() for cell in cells(first)):
+            raise InputError(
+                f"{name}: the first column holds {examples(cells(first), 3)}, which are not ids. Put the ids first."
+            )
+    rest = [column for column in range(first, len(names)) if column != key]
+    aside = [c for c in rest if key < c <= key + described or fold(names[c]) in _ANNOTATION or wordy(c)]
     found = named_column([names[c] for c in aside], *SYMBOL_NAMES, "identifier")
     symbol = None if found is None else aside[found]
     found = named_column([names[c] for c in aside], "entrezgeneid", "entrezid", "entrez")

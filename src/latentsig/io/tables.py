@@ -16,6 +16,7 @@ from latentsig.io import limits
 from latentsig.io.layout import Row, clean, find_delimiter, find_header, head, is_remark, reach, split
 from latentsig.io.text import TextFile
 
+TOTALS = ("total", "totals", "sum")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -77,6 +78,9 @@ def table_of(name: str, rows: Sequence[Row], journal: Journal) -> pd.DataFrame:
     if any(not is_remark(row) for row in rows[: header.index]):
         journal.note(f"{Path(name).name}: skipped {header.index} row(s) above the header.")
     body = [row for row in rows[header.index + 1 :] if row != rows[header.index] and row[0][:1] != "!"]
+    if body and body[-1][0].lower() in TOTALS:
+        journal.note(f"{Path(name).name}: left out the row of totals.")
+        body.pop()
     long = next((row for row in body if reach(row) > width), None)
     if long:
         raise InputError(

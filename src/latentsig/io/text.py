@@ -22,6 +22,8 @@ from latentsig.io import limits
 PathName = str | PathLike[str]
 
 _PROBE_BYTES = 4 << 20
+# What Unix tools, Excel's "Unicode text" and its plain CSV write. Nearly any bytes pass as the last.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def is_path(source: object) -> bool:
@@ -96,7 +98,8 @@ class TextFile:
             probe = stream.read(_PROBE_BYTES)
         if len(probe) == _PROBE_BYTES:
             probe = probe[: probe.rfind(b"\n") // 2 * 2]
-        match = charset_normalizer.from_bytes(probe, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9).best()
+        matches = charset_normalizer.from_bytes(probe, cp_isolation=_ENCODINGS, threshold=1e9)
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if match is None or "\0" in str(match):
             raise InputError(f"{self}: this is not a text file. Save it as CSV or TSV, or give it its proper ending.")
         return match.encoding
