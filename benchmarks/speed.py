@@ -179,7 +179,10 @@ def reading():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "matrix.tsv"
         write_table(simulate.cohort(1200, 60_000)[0].reset_index(), path)
-        ours = "from latentsig.io.cohorts import Journal, read_cohort; assert read_cohort({!r}, None, Journal()).values.shape == (1200, 60000)"
+        ours = (
+            "from latentsig.io.cohorts import Journal, read_cohort; assert read_cohort({!r}, None,"
+            " Journal()).values.shape == (1200, 60000)"
+        )
         theirs = "import pandas; assert pandas.read_csv({!r}, sep='\\t').shape == (60000, 1201)"
         (ours, memory), (theirs, _) = (
             np.median([process("-c", code.format(str(path))) for _ in range(3)], axis=0) for code in (ours, theirs)

@@ -12,12 +12,12 @@ from .api.embed import embed as embed
 from .api.enrich import EnrichResult as EnrichResult
 from .api.enrich import enrich as enrich
 from .api.estimators import DenoisingAutoencoder as DenoisingAutoencoder
-from .api.estimators import ForestClassifier as ForestClassifier
-from .api.estimators import ForestRegressor as ForestRegressor
 from .api.estimators import SignatureSelector as SignatureSelector
 from .api.estimators import VariationalAutoencoder as VariationalAutoencoder
 from .api.fetch import FetchResult as FetchResult
 from .api.fetch import fetch as fetch
+from .api.forests import ForestClassifier as ForestClassifier
+from .api.forests import ForestRegressor as ForestRegressor
 from .api.inspect import InspectResult as InspectResult
 from .api.inspect import inspect as inspect
 from .api.literature import LiteratureResult as LiteratureResult

@@ -4,8 +4,10 @@ import pytest
 
 from latentsig import InputError, load_recipe
 from latentsig.io.annotation import read_annotation
-from latentsig.io.gene_lists import read_collections, read_gene_list, read_genes
-from latentsig.io.links import read_disease_genes, read_edges, read_regulation
+from latentsig.io.gene_lists import read_gene_list, read_genes
+from latentsig.io.gene_sets import read_collections
+from latentsig.io.links import read_edges
+from latentsig.io.relations import read_disease_genes, read_regulation
 
 NETWORK = load_recipe().network
 
@@ -18,11 +20,17 @@ NETWORK = load_recipe().network
         ("hgnc.tsv", "hgnc_id\tsymbol\tname\tensembl_gene_id\nHGNC:1\tTP53\tp53\tENSG01234567\n"),
         (
             "a.annot",
-            "^Annotation\n#ID = id\n!platform_table_begin\nID\tGene title\tGene symbol\nENSG01234567\tp53\tTP53\n!platform_table_end\n",
+            (
+                "^Annotation\n#ID = id\n!platform_table_begin\nID\tGene title\tGene"
+                " symbol\nENSG01234567\tp53\tTP53\n!platform_table_end\n"
+            ),
         ),
         (
             "a.gtf",
-            '#!build\n17\thavana\tgene\t5\t9\t.\t-\t.\tgene_id "ENSG01234567.2"; gene_name "TP53"; gene_type "protein_coding";\n',
+            (
+                '#!build\n17\thavana\tgene\t5\t9\t.\t-\t.\tgene_id "ENSG01234567.2"; gene_name "TP53"; gene_type'
+                ' "protein_coding";\n'
+            ),
         ),
     ],
 )
@@ -92,7 +100,10 @@ def test_edge_forms(text, write, journal):
 
 
 def test_strings_bulk_links_need_the_protein_table_beside_them(write, journal):
-    text = b"protein1 protein2 experimental database textmining combined_score\n9606.P1 9606.P2 0 900 0 900\n9606.P1 9606.P3 0 0 900 900\n"
+    text = (
+        b"protein1 protein2 experimental database textmining combined_score\n9606.P1 9606.P2 0 900 0 900\n9606.P1"
+        b" 9606.P3 0 0 900 900\n"
+    )
     links = write("9606.protein.links.detailed.txt.gz", gzip.compress(text))
     with pytest.raises(InputError, match=r"protein\.info"):
         read_edges(links, NETWORK, journal)

@@ -21,7 +21,8 @@ FRAME = pd.DataFrame(
 TSV = FRAME.to_csv(sep="\t")
 ROWS = TSV.splitlines()
 BODY = "\n".join(ROWS[1:]) + "\n"
-SERIES = '!Series_title\t"x"\n!Sample_geo_accession\t01005\t1e3\tS3\tS4\n{}!series_matrix_table_begin\n{}!series_matrix_table_end\n'
+SERIES = '!Series_title\t"x"\n'
+SERIES += "!Sample_geo_accession\t01005\t1e3\tS3\tS4\n{}!series_matrix_table_begin\n{}!series_matrix_table_end\n"
 
 
 def with_columns(**columns):
@@ -56,9 +57,11 @@ TEXTS = {
     "GCT 1.2": "#1.2\n5\t4\n" + with_columns(Description="na"),
     "GCT 1.3": "#1.3\n5\t4\t1\t1\n" + with_columns(entry=7).replace("S4\n", "S4\narm\tna\ta\ta\tb\tb\n"),
     "series matrix": SERIES.format("", TSV),
-    "GDS": "^DATABASE = Geo\n^DATASET = GDS1\n!dataset_table_begin\n"
-    + with_columns(IDENTIFIER="X")
-    + "!dataset_table_end\n",
+    "GDS": (
+        "^DATABASE = Geo\n^DATASET = GDS1\n!dataset_table_begin\n"
+        + with_columns(IDENTIFIER="X")
+        + "!dataset_table_end\n"
+    ),
 }
 
 

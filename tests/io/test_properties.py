@@ -10,8 +10,10 @@ from latentsig import InputError, load_recipe
 from latentsig.core.journal import Journal
 from latentsig.io.annotation import read_annotation
 from latentsig.io.cohorts import read_cohort
-from latentsig.io.gene_lists import read_collections, read_genes
-from latentsig.io.links import read_disease_genes, read_edges, read_regulation
+from latentsig.io.gene_lists import read_genes
+from latentsig.io.gene_sets import read_collections
+from latentsig.io.links import read_edges
+from latentsig.io.relations import read_disease_genes, read_regulation
 from latentsig.io.sheets import read_sheet
 from tests.io.test_matrices import FRAME, TEXTS
 
@@ -20,7 +22,10 @@ def matrix(path, journal):
     return read_cohort(path, None, journal)
 
 
-FAMILY = "^DATABASE = Geo\n^PLATFORM = GPL1\nID\tGene Symbol\np\tTP53\n^SAMPLE = GSM1\n!Sample_characteristics_ch1 = a: b\nID_REF\tVALUE\np\t1.5\nq\t2\n"
+FAMILY = (
+    "^DATABASE = Geo\n^PLATFORM = GPL1\nID\tGene Symbol\np\tTP53\n^SAMPLE = GSM1\n!Sample_characteristics_ch1 = a:"
+    " b\nID_REF\tVALUE\np\t1.5\nq\t2\n"
+)
 PARSERS = {
     **{
         form: ("m.txt", TEXTS[form], matrix)

@@ -70,7 +70,10 @@ def test_workbook_and_cls(tmp_path, write, journal):
 
 
 def test_geo_characteristics_are_parsed_by_key(write, journal):
-    text = '!Sample_geo_accession\t"GSM1"\t"GSM2"\n!Sample_characteristics_ch1\t"age: 50"\t"sex: F"\n!Sample_characteristics_ch1\t"sex: M"\t""\n'
+    text = (
+        '!Sample_geo_accession\t"GSM1"\t"GSM2"\n!Sample_characteristics_ch1\t"age: 50"\t"sex:'
+        ' F"\n!Sample_characteristics_ch1\t"sex: M"\t""\n'
+    )
     table = read_sheet(write("series.txt", text), journal).table
     assert table.to_dict("list") == {"sample": ["GSM1", "GSM2"], "age": ["50", ""], "sex": ["M", "F"]}
 

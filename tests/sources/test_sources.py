@@ -19,7 +19,10 @@ from latentsig.sources import client
 from latentsig.sources.addresses import Addresses
 
 CAPTCHA = b"<!DOCTYPE html><html><body>Are you a robot?</body></html>"
-SERIES = '!Series_geo_accession\t"GSE1"\n!Sample_geo_accession\tGSM1\tGSM2\n!Sample_platform_id\tGPL570\tGPL570\n!Sample_characteristics_ch1\tarm: a\tarm: b\n!series_matrix_table_begin\nID_REF\tGSM1\tGSM2\n{}!series_matrix_table_end\n'
+SERIES = (
+    '!Series_geo_accession\t"GSE1"\n!Sample_geo_accession\tGSM1\tGSM2\n!Sample_platform_id\tGPL570\tGPL570\n!Sample_characteristics_ch1\tarm:'
+    " a\tarm: b\n!series_matrix_table_begin\nID_REF\tGSM1\tGSM2\n{}!series_matrix_table_end\n"
+)
 PLATFORM = b"^PLATFORM = GPL570\n!platform_table_begin\nID\tGene Symbol\np1\tTP53\np2\tMYC\n!platform_table_end\n"
 GMT = b"repair\tx\tMLH1\tMSH2\tMSH3\tMSH6\tPMS2\nother\tx\tTP53\tMYC\tABL1\tEGFR\tKRAS\n"
 HGNC = "/storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt"
@@ -113,7 +116,9 @@ def test_an_rna_seq_series_comes_with_ncbis_counts(server):
 def test_a_tcga_cohort_gets_one_sample_table(server):
     tables = {
         "star_counts": "Ensembl_ID\tTCGA-A1-0001-01A\tTCGA-A1-0001-11A\nENSG00000141510.1\t3.5\t4.5\n",
-        "clinical": "sample\tajcc_pathologic_stage.diagnoses\nTCGA-A1-0001-01A\tStage IIA\nTCGA-A1-0001-11A\tStage IIA\n",
+        "clinical": (
+            "sample\tajcc_pathologic_stage.diagnoses\nTCGA-A1-0001-01A\tStage IIA\nTCGA-A1-0001-11A\tStage IIA\n"
+        ),
         "survival": "sample\tOS.time\tOS\nTCGA-A1-0001-01A\t50\t1\n",
     }
     server.routes |= {
@@ -173,7 +178,7 @@ def test_the_cache_records_its_source_and_is_checked_before_reuse(server, tmp_pa
         ("cut", "was cut"),
         ("slow", "Timeout"),
         (CAPTCHA, "CAPTCHA"),
-        (gzip.compress(GMT)[:-9], "cut short"),
+        (gzip.compress(GMT, mtime=0)[:-9], "cut short"),
     ],
 )
 def test_a_bad_answer_is_never_kept(answer, message, server, tmp_path, monkeypatch):

@@ -59,7 +59,8 @@ def associate(
         untested = [trait.name for trait in asked if trait.name not in set(found.associations["trait"])]
         if len(untested) == len(asked):
             raise InputError(
-                f"{clinical.name}: no trait has four samples and two values ({examples(untested)}). Name others in --traits."
+                f"{clinical.name}: no trait has four samples and two values ({examples(untested)}). Name others in"
+                " --traits."
             )
         if untested:
             journal.caution(f"These traits have too few samples or values to be tested: {examples(untested)}.")

@@ -12,7 +12,7 @@ from latentsig.core.results.contrasts import Differential
 from latentsig.io.cohorts import Where
 from latentsig.io.columns import Clinical, Names
 from latentsig.io.text import PathName
-from latentsig.report.contrasts import differential_page
+from latentsig.report.differential import differential_page
 from latentsig.report.page import Page
 from latentsig.workflows import differential as workflow
 from latentsig.workflows.gene_models import Comparison, set_up

@@ -4,8 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from latentsig.api.network import network_findings
-from latentsig.api.predict import diagnostic_findings, performance_findings
+from latentsig.api.findings import diagnostic_findings, network_findings, performance_findings
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import batch_of, started, technical_columns, traits_of
 from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
@@ -13,7 +12,7 @@ from latentsig.core.errors import InputError
 from latentsig.core.results.discovery import Discovery
 from latentsig.io.cohorts import Where, read_cohort
 from latentsig.io.columns import Names
-from latentsig.io.gene_lists import read_collections
+from latentsig.io.gene_sets import read_collections
 from latentsig.io.links import read_edges
 from latentsig.io.output import write_graphml
 from latentsig.io.signature_file import save_signature

@@ -11,8 +11,8 @@ from latentsig.core.results.units import Embedding
 from latentsig.io.cohorts import Where
 from latentsig.io.columns import Names
 from latentsig.io.text import PathName
+from latentsig.report.embed import embed_page
 from latentsig.report.page import Page
-from latentsig.report.units import embed_page
 from latentsig.workflows import embed as workflow
 
 

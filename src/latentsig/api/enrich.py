@@ -15,9 +15,10 @@ from latentsig.core.journal import Journal
 from latentsig.core.results.biology import Enrichment
 from latentsig.genes.identifiers import to_symbols
 from latentsig.io.annotation import read_annotation
-from latentsig.io.gene_lists import read_collections, read_gene_list, read_genes
+from latentsig.io.gene_lists import read_gene_list, read_genes
+from latentsig.io.gene_sets import read_collections
 from latentsig.io.text import PathName
-from latentsig.report.biology import Q, enrich_page
+from latentsig.report.enrich import Q, enrich_page
 from latentsig.report.page import Page
 from latentsig.workflows.enrichment import enrich_lists, enrich_rankings
 
@@ -69,7 +70,8 @@ def _list(
     collections, labels = read_collections(sets, run.journal), labels_of(genes, annotation, run.journal)
     if background is None:
         run.journal.caution(
-            "No --background was given, so all genes in the sets stand in for the measured ones. That favours sets that the tissue expresses."
+            "No --background was given, so all genes in the sets stand in for the measured ones. That favours sets that"
+            " the tissue expresses."
         )
         universe = np.array(
             list({gene for one in collections for members in one.sets.values() for gene in members}), object
@@ -96,7 +98,8 @@ def enrich(
     force: bool = False,
     quiet: bool = False,
 ) -> EnrichResult:
-    """GSEA of a ranking (a `.rnk` file, a Series, or a table with one ranking a column), or over-representation of a list.
+    """GSEA of a ranking (a `.rnk` file, a Series, or a table with one ranking a column), or over-representation of a
+    list.
 
     The keywords are the options of `latentsig enrich`. Without `sets`, the bundled Gene Ontology is used.
     """
@@ -117,8 +120,8 @@ def enrich(
         if found is None:
             limits = run.recipe.enrichment
             raise InputError(
-                f"{run.options['query']}: its genes ({examples(genes if isinstance(genes, list) else genes.index)}) meet no set of "
-                f"{limits.min_size if ranked else limits.min_size_for_lists} to {limits.max_size} known genes. "
-                "Give --annotation if they are probes, or lower --min-size."
+                f"{run.options['query']}: its genes ({examples(genes if isinstance(genes, list) else genes.index)})"
+                f" meet no set of {limits.min_size if ranked else limits.min_size_for_lists} to {limits.max_size} known"
+                " genes. Give --annotation if they are probes, or lower --min-size."
             )
         return call.finish(EnrichResult, found)

@@ -12,7 +12,7 @@ from latentsig.core.results.biology import Literature
 from latentsig.genes.identifiers import to_symbols
 from latentsig.io.gene_lists import read_gene_list
 from latentsig.io.text import PathName
-from latentsig.report.biology import literature_page
+from latentsig.report.literature import literature_page
 from latentsig.report.page import Page
 from latentsig.sources.addresses import Addresses
 from latentsig.sources.literature import look_up
@@ -46,6 +46,7 @@ def literature(
         symbols = [symbol for symbol in dict.fromkeys(to_symbols(labels)) if symbol]
         if not symbols or not disease.strip():
             raise InputError(
-                f"A look-up needs a disease and known gene symbols; the list has {examples(labels)}. Give --annotation for probes."
+                f"A look-up needs a disease and known gene symbols; the list has {examples(labels)}. Give --annotation"
+                " for probes."
             )
         return call.finish(LiteratureResult, look_up(symbols, disease, Addresses.load(sources)))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from latentsig.api.enrich import labels_of
+from latentsig.api.findings import network_findings
 from latentsig.api.result import Result
 from latentsig.api.run import started
 from latentsig.api.types import GeneSource, RecipeSource, TableSource
@@ -15,17 +16,9 @@ from latentsig.io.gene_lists import read_gene_list
 from latentsig.io.links import read_edges
 from latentsig.io.output import write_graphml
 from latentsig.io.text import PathName
-from latentsig.report.biology import network_page
+from latentsig.report.network import network_page
 from latentsig.report.page import Page
 from latentsig.workflows.network import explore_network
-
-
-def network_findings(found: Neighbourhood) -> dict[str, Any]:
-    linked = {
-        name: {key: value for key, value in vars(one).items() if key != "null"}
-        for name, one in found.interconnection.items()
-    }
-    return {"interconnection": linked, "comparison": found.comparison.to_dict("records"), "absent": found.absent}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -72,8 +65,8 @@ def network(
         found = explore_network(lists, links, run.recipe)
         if found is None:
             raise InputError(
-                f"None of the genes ({examples(lists['genes'])}) is in the network, which has {examples(links['gene1'].unique())}. "
-                "Give --annotation if they are probes. STRING has proteins only."
+                f"None of the genes ({examples(lists['genes'])}) is in the network, which has"
+                f" {examples(links['gene1'].unique())}. Give --annotation if they are probes. STRING has proteins only."
             )
         if compare is not None and found.comparison.empty:
             journal.caution("None of the genes in --compare is in the network, so nothing was compared.")

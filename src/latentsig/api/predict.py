@@ -1,54 +1,25 @@
 """`predict`."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from latentsig.api.findings import prediction_findings
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import batch_of, started
 from latentsig.api.types import Expression, TableSource
 from latentsig.core.cohort import Trait
 from latentsig.core.errors import InputError
-from latentsig.core.results.discovery import Diagnostics, Performance, Prediction
+from latentsig.core.results.discovery import Prediction
 from latentsig.core.signature import Signature
 from latentsig.io.cohorts import Where
 from latentsig.io.columns import Clinical, Names, listed
 from latentsig.io.signature_file import load_signature, signature_path
 from latentsig.io.text import PathName, record
 from latentsig.report.page import Page
-from latentsig.report.performance import predict_page
+from latentsig.report.predict import predict_page
 from latentsig.workflows import predict as workflow
-
-
-def performance_findings(found: Performance) -> dict[str, Any]:
-    return {
-        "metric": found.metric,
-        found.metric: found.value,
-        "interval": [found.low, found.high],
-        "chance": found.chance,
-    }
-
-
-def diagnostic_findings(found: Diagnostics) -> dict[str, Any]:
-    findings: dict[str, Any] = {"hazard": asdict(found.hazard)} if found.hazard else {}
-    if found.decision:
-        findings |= {name: value for name, value in vars(found.decision).items() if name != "calibration"}
-    return findings | dict(zip(("error_rate", "majority_error_rate"), found.error_rates or (), strict=False))
-
-
-def prediction_findings(found: Prediction) -> dict[str, Any]:
-    checked = found.validation
-    return {
-        "performance": checked and performance_findings(checked.performance) | diagnostic_findings(checked.diagnostics),
-        "random_panels": checked and checked.random_panels and {"share_as_good": checked.random_panels.share_as_good},
-        "samples": len(found.scores),
-        "samples_in_training": int(found.scores["in_training"].sum()),
-        "coverage": found.coverage,
-        "missing_genes": list(found.genes["gene"][~found.genes["found"]]),
-        "expected_loss": found.expected_loss,
-        "adapted": found.adapted,
-    }
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -83,7 +54,8 @@ def outcome_for(model: Signature, clinical: Clinical, column: str, levels: Names
         )
     if len(asked) != len(model.levels):
         raise InputError(
-            f"--levels names {len(asked)} levels; the signature has {', '.join(model.levels)}. Name one for each, in that order."
+            f"--levels names {len(asked)} levels; the signature has {', '.join(model.levels)}. Name one for each, in"
+            " that order."
         )
     return clinical.levels(column, asked, model.kind)
 

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from latentsig.api.differential import comparison_of
-from latentsig.api.predict import outcome_for, prediction_findings
+from latentsig.api.findings import prediction_findings
+from latentsig.api.predict import outcome_for
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
@@ -18,12 +19,12 @@ from latentsig.genes.bundled import gencode_genes
 from latentsig.io.annotation import read_annotation
 from latentsig.io.cohorts import Where, read_cohort
 from latentsig.io.columns import Clinical, Names, listed
-from latentsig.io.gene_lists import read_collections
-from latentsig.io.links import read_disease_genes, read_regulation
+from latentsig.io.gene_sets import read_collections
+from latentsig.io.relations import read_disease_genes, read_regulation
 from latentsig.io.signature_file import save_signature
 from latentsig.io.text import PathName
-from latentsig.report.contrasts import trend_page
 from latentsig.report.page import Page
+from latentsig.report.trend import trend_page
 from latentsig.workflows import trend as workflow
 from latentsig.workflows.predict import predict
 from latentsig.workflows.targets import Sources

@@ -44,10 +44,6 @@ class Cohort:
         clinical = self.clinical.iloc[rows]
         return replace(self, values=self.values[rows], samples=self.samples[rows], clinical=clinical, groups=groups)
 
-    def take_genes(self, columns: Array) -> "Cohort":
-        values = self.values[:].take(columns, axis=1)
-        return replace(self, values=values, genes=self.genes[columns], symbols=self.symbols[columns])
-
     def gene_table(self, columns: Array) -> pd.DataFrame:
         return pd.DataFrame({"gene": self.genes[columns], "symbol": self.symbols[columns]})
 

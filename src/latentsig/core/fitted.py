@@ -9,7 +9,8 @@ Layers = tuple[tuple[Array, Array], ...]
 
 @dataclass(frozen=True)
 class Normaliser:
-    """Turns raw rows into model inputs. Each array but `batch_shift` has one entry a kept gene, or is empty if unused."""
+    """Turns raw rows into model inputs. Each array but `batch_shift` has one entry a kept gene, or is empty if
+    unused."""
 
     scale: str
     kept: Array

@@ -23,7 +23,8 @@ _ATTRIBUTE = re.compile(r'(\w+) "([^"]*)"')
 
 @dataclass(frozen=True)
 class Annotation:
-    """Indexed by id without its version. `symbol` is always there; `biotype`, `chromosome`, `start` and `end` may be."""
+    """Indexed by id without its version. `symbol` is always there; `biotype`, `chromosome`, `start` and `end` may
+    be."""
 
     name: str
     table: pd.DataFrame

@@ -28,7 +28,8 @@ def specimen_of(barcode: str, vial: bool = False) -> str | None:
 
 
 def describe_specimens(samples: Sequence[str], clinical: pd.DataFrame, journal: Journal) -> pd.DataFrame:
-    """Add what the barcodes say. Sample types 10 to 19 are normal tissue, though tables give them the tumour's stage."""
+    """Add what the barcodes say. Sample types 10 to 19 are normal tissue, though tables give them the tumour's
+    stage."""
     specimens = [specimen_of(sample) for sample in samples]
     if not any(specimens):
         return clinical

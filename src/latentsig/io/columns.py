@@ -164,8 +164,8 @@ class Clinical:
             trait = self._with_missing_noted(trait)
         if trait.kind != "continuous" and len(trait.levels) < 2:
             raise InputError(
-                f'{self.name}: an outcome needs two levels or more. "{trait.name}" has: {self._census(column) or "none"}.'
-                " Name two in --levels, or choose another column."
+                f'{self.name}: an outcome needs two levels or more. "{trait.name}" has:'
+                f" {self._census(column) or 'none'}. Name two in --levels, or choose another column."
             )
         trait = replace(trait, kind="binary" if len(trait.levels) == 2 else cast(Kind, kind) or trait.kind)
         if not kind and not (asked and trait.kind == "binary"):

@@ -58,7 +58,8 @@ def _read_file(path: Path, journal: Journal) -> Grid:
 
 
 def _one_sample(path: Path) -> Grid | None:
-    """A file's counts, or None for the logs and manifests that tools leave beside them. A damaged count file refuses."""
+    """A file's counts, or None for the logs and manifests that tools leave beside them. A damaged count file
+    refuses."""
     if path.suffix.lower() not in _COUNT_FILES or path.name.startswith(".") or "isoforms" in path.name:
         return None
     try:

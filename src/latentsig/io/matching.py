@@ -49,7 +49,8 @@ _REPAIRS: tuple[Callable[[str], str | None], ...] = (
 
 
 def pair(ids: Sequence[str], known: Sequence[str]) -> dict[str, str]:
-    """For each of `ids`, its partner among `known`: the same text, or else the only one that a repair makes the same."""
+    """For each of `ids`, its partner among `known`: the same text, or else the only one that a repair makes the
+    same."""
     wanted = set(known) - {""}
     pairs = {name: name for name in ids if name in wanted}
     for repair in _REPAIRS:

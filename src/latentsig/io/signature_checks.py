@@ -17,7 +17,7 @@ def _finite(array: Array, *shape: int) -> bool:
 
 
 def _indices(array: Array, bound: int) -> bool:
-    return array.ndim == 1 and array.dtype.kind in "iu" and len(array) > 0 and 0 <= array.min() and array.max() < bound
+    return array.ndim == 1 and array.dtype.kind in "iu" and len(array) > 0 and array.min() >= 0 and array.max() < bound
 
 
 def _check_forest(forest: Forest, features: int, outputs: int) -> None:

@@ -111,7 +111,8 @@ def _members(path: Path) -> dict[str, bytes]:
     version = msgspec.json.decode(members[_MANIFEST], type=_Version).format_version
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path} has the newer format version {version}; this release reads up to {FORMAT_VERSION}. Upgrade latentsig."
+            f"{path} has the newer format version {version}; this release reads up to {FORMAT_VERSION}. Upgrade"
+            " latentsig."
         )
     recorded = msgspec.json.decode(members.pop(_CHECKSUMS), type=dict[str, str])
     if version < 1 or recorded != {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}:

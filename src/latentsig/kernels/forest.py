@@ -1,9 +1,9 @@
 """Random-forest loops (Breiman 2001).
 
-Every split maximises the fall in squared error of a target matrix. On class indicators that is the Gini criterion, so
-one grower serves classification and regression. No node sorts. A small one compares every member with every cut,
-16 cuts an instruction; a large one walks its members in the order of ranks that were computed once a forest. Indices are
-unsigned so that none pays for a wrap-around test.
+Every split maximises the fall in squared error of a target matrix. On class indicators that is the Gini criterion,
+so one grower serves classification and regression. No node sorts. A small one compares every member with every cut,
+16 cuts an instruction; a large one walks its members in the order of ranks that were computed once a forest. Indices
+are unsigned so that none pays for a wrap-around test.
 
 A forest is flat arrays over nodes. The children of a node are `left` and `left + 1`; a leaf is its own left child, with
 an infinite threshold.
@@ -130,7 +130,8 @@ def _gains_by_comparing(
 def _gains_by_walking(
     x: Array, column: Any, node: Array, keys: Array, weights: Array, excess: Array, total: Any, gains: Array, walk: Any
 ) -> Any:
-    """The same for a large node and one feature, with `keys` ascending: set the members' ranks in words, and walk the set bits."""
+    """The same for a large node and one feature, with `keys` ascending: set the members' ranks in words, and walk
+    the set bits."""
     rank, words, member_at, ordered = walk
     for i in range(len(node)):
         position = uint64(rank[column, node[i]])
@@ -178,7 +179,8 @@ def _describe(node: Array, weight: Array, targets: Array, weights: Array, excess
 
 @inlined
 def _partition(values: Array, node: Array, low: Any) -> Any:
-    """Move the members with a value up to `low` to the front. Returns their number, and a threshold midway to the rest."""
+    """Move the members with a value up to `low` to the front. Returns their number, and a threshold midway to the
+    rest."""
     cut, high = uint64(0), float32(np.inf)
     for i in range(len(node)):
         sample = node[i]
@@ -203,8 +205,8 @@ def grow(
 ) -> int:
     """Grow one tree a seed into the arrays of `forest`, and return the number of nodes.
 
-    `x` and `rank` are features x samples; `rank` is not read unless `draws` exceeds `SMALL_NODE`. `targets` is outputs x
-    samples. `scratch` comes from `make_scratch`.
+    `x` and `rank` are features x samples; `rank` is not read unless `draws` exceeds `SMALL_NODE`. `targets` is
+    outputs x samples. `scratch` comes from `make_scratch`.
     """
     roots, feature, threshold, left, value = forest
     weight, weights, keys, gains, tops, excess, members, member_at, ordered, pool, spans, words = scratch

@@ -69,7 +69,8 @@ def predict_forest(forest: Forest, x: Array) -> Array:
 def permutation_importance(x: Array, targets: Array, growth: Growth, seed: int) -> Array:
     """Each feature's mean rise in out-of-bag squared error when it is permuted (Breiman 2001), unscaled.
 
-    With one 0/1 target and pure leaves this is the fall in accuracy. Trees are grown in batches and dropped once scored.
+    With one 0/1 target and pure leaves this is the fall in accuracy. Trees are grown in batches and dropped once
+    scored.
     """
     grower, seeds = _Grower(x, targets, growth), _tree_seeds(seed, growth.trees)
     total = np.zeros(x.shape[1])

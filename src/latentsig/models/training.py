@@ -187,7 +187,8 @@ def train(job: Job, device: str = "cpu") -> Trained:
 
 
 def train_together(jobs: Sequence[Job], device: str) -> list[Trained]:
-    """Train jobs of one shape in one vectorised program, which keeps a GPU busy. Agrees with `train` within rounding."""
+    """Train jobs of one shape in one vectorised program, which keeps a GPU busy. Agrees with `train` within
+    rounding."""
     inputs = [_whole(job) for job in jobs]
     alike = defaultdict(list)
     for index, (job, given) in enumerate(zip(jobs, inputs, strict=True)):

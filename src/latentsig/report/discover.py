@@ -6,7 +6,8 @@ from typing import Literal
 from latentsig.core.results.discovery import Biology, Discovery, TraitRegression
 from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
-from latentsig.report.biology import CO_EXPRESSION, enrichment_blocks, network_blocks
+from latentsig.report.enrich import CO_EXPRESSION, enrichment_blocks
+from latentsig.report.network import network_blocks
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.performance import diagnostic_charts, diagnostic_text
 from latentsig.report.units import association_blocks, unit_heatmap
@@ -57,7 +58,10 @@ def _nulls(found: Discovery) -> list[Block]:
         "Random gene panels": found.random_panels,
     }
     nulls = {name: null for name, null in named.items() if null and len(null.values)}
-    reading = "The line is the signature on the first repeat's folds; a real and specific one lies to the right of all the grey."
+    reading = (
+        "The line is the signature on the first repeat's folds; a real and specific one lies to the right of all the"
+        " grey."
+    )
     return (
         [Chart("nulls", partial(performance.nulls, nulls, wording.capital(found.performance.label)), reading)]
         if nulls
@@ -70,8 +74,11 @@ def _paper_style(found: Discovery) -> list[Block]:
         return []
     result = found.performance
     return [
-        f"The paper's protocol gives the signature an optimistic {result.label} of {found.paper_style_value:.2f}, because it chooses the genes on the "
-        f"samples that then test them; it does so for shuffled outcomes too. The nested figure, to report, is {result.value:.2f}.",
+        (
+            f"The paper's protocol gives the signature an optimistic {result.label} of {found.paper_style_value:.2f},"
+            " because it chooses the genes on the samples that then test them; it does so for shuffled outcomes too."
+            f" The nested figure, to report, is {result.value:.2f}."
+        ),
         Chart(
             "paper_style",
             partial(performance.paper_style, found.paper_style, result),
@@ -86,7 +93,8 @@ def _genes(found: Discovery) -> list[Block]:
         Chart(
             "importance",
             partial(genes.importance, found.signature),
-            "The top genes, coloured by their direction with the outcome; those that most folds chose are the dependable ones.",
+            "The top genes, coloured by their direction with the outcome; those that most folds chose are the"
+            " dependable ones.",
         ),
         Table(
             "signature",
@@ -105,7 +113,10 @@ def _genes(found: Discovery) -> list[Block]:
 def _units(found: Biology) -> list[Block]:
     blocks: list[Block] = [unit_heatmap(found.heatmap)] if found.heatmap else []
     if found.signs:
-        reading = "Gene weights of the kept units, which rise (+) or fall (-) with the trait that chose them; a long tail is a unit that few genes drive."
+        reading = (
+            "Gene weights of the kept units, which rise (+) or fall (-) with the trait that chose them; a long tail is"
+            " a unit that few genes drive."
+        )
         blocks.append(Chart("weights", partial(units.weight_distributions, found.weights, found.signs), reading))
         reading = "How many top-weighted genes the rising (positive) and falling (negative) units share."
         blocks.append(Chart("overlap", partial(genes.counts, dict(found.overlap), "Genes"), reading))

@@ -2,7 +2,7 @@
 
 from latentsig.core.results.discovery import Discovery
 from latentsig.report import wording
-from latentsig.report.biology import network_methods
+from latentsig.report.network import network_methods
 from latentsig.report.performance import diagnostic_text
 from latentsig.report.wording import count
 
@@ -10,23 +10,35 @@ from latentsig.report.wording import count
 def verdict(found: Discovery) -> tuple[str, str]:
     """The headline and the answer."""
     result, genes, aim = found.performance, count(len(found.signature), "gene"), wording.aim(found.outcome)
-    measured = f"On samples that played no part in choosing the genes, {result.label} is {result.value:.2f}, where chance is {result.chance:g}."
+    measured = (
+        f"On samples that played no part in choosing the genes, {result.label} is {result.value:.2f}, where chance is"
+        f" {result.chance:g}."
+    )
     drawn = len(found.random_panels.values)
     panels = f"{round(found.random_panels.share_as_good * drawn):,} of {count(drawn, 'random gene panel')} do as well"
     if found.verdict == "none":
         return (
             f"No signature for {aim}",
-            f"{measured} Shuffled outcomes do as well too often (p = {found.permutation.p:.2g}), so no gene is reported as a finding.",
+            (
+                f"{measured} Shuffled outcomes do as well too often (p = {found.permutation.p:.2g}), so no gene is"
+                " reported as a finding."
+            ),
         )
     if found.within_batch and found.verdict == "confounded":
         return (
             f'Confounded: "{found.batch}" explains the prediction of {aim}',
-            f"{measured} But outcomes shuffled within each {found.batch} do as well (p = {found.within_batch.p:.2g}), so the genes may mark only that.",
+            (
+                f"{measured} But outcomes shuffled within each {found.batch} do as well (p ="
+                f" {found.within_batch.p:.2g}), so the genes may mark only that."
+            ),
         )
     if found.verdict == "not_specific":
         return (
             f"Expression predicts {aim}, but these genes are not special",
-            f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), but {panels}. The panel can be used to predict; it does not single out its genes.",
+            (
+                f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), but {panels}. The panel can"
+                " be used to predict; it does not single out its genes."
+            ),
         )
     specific = f", and {panels}" if drawn else ""
     return (
@@ -39,7 +51,8 @@ def cautions(found: Discovery) -> list[str]:
     settings, result, texts = found.recipe.evaluation, found.performance, []
     if (settings.permutations + 1) * settings.alpha < 1:
         texts.append(
-            f"{count(settings.permutations, 'permutation')} cannot give a p of {settings.alpha:g}, so no signature could pass. Raise --permutations."
+            f"{count(settings.permutations, 'permutation')} cannot give a p of {settings.alpha:g}, so no signature"
+            " could pass. Raise --permutations."
         )
     if found.verdict in ("none", "confounded"):
         return texts
@@ -51,15 +64,18 @@ def cautions(found: Discovery) -> list[str]:
         )
     if (stability := found.signature["stability"].median()) < 0.5:
         texts.append(
-            f"The gene list is unstable: its typical gene was chosen in {stability:.0%} of folds. Trust the score more than the list."
+            f"The gene list is unstable: its typical gene was chosen in {stability:.0%} of folds. Trust the score more"
+            " than the list."
         )
     if found.added_value and found.added_value.low <= 0:
         texts.append(
-            f"The genes are not shown to add to the covariates: the gain in {result.label} is {wording.with_interval(found.added_value)}."
+            f"The genes are not shown to add to the covariates: the gain in {result.label} is"
+            f" {wording.with_interval(found.added_value)}."
         )
     if found.recipe.preprocess.fit_on_all:
         texts.append(
-            "As in the paper, normalisation and autoencoder saw all samples, though no outcomes. Everything after them was redone in each fold."
+            "As in the paper, normalisation and autoencoder saw all samples, though no outcomes. Everything after them"
+            " was redone in each fold."
         )
     return texts
 
@@ -78,8 +94,8 @@ def _model(found: Discovery) -> str:
         else f"the top {len(found.signature)}"
     )
     return (
-        f"{wording.denoiser(recipe.autoencoder, len(found.biology.weights))} Candidates were the {candidates.per_unit} top-weighted genes of each of the "
-        f"{units} most associated with {found.guide or 'the outcome'}"
+        f"{wording.denoiser(recipe.autoencoder, len(found.biology.weights))} Candidates were the {candidates.per_unit}"
+        f" top-weighted genes of each of the {units} most associated with {found.guide or 'the outcome'}"
         + f", and the {candidates.by_t:,} genes with the largest moderated t" * bool(candidates.by_t)
         + ", less ribosomal-protein genes" * candidates.drop_ribosomal
         + f". They were ranked by out-of-bag permutation importance in a random forest of {ranking.trees:,} trees"
@@ -101,9 +117,10 @@ def _validation(found: Discovery) -> str:
         else "Every step, from normalisation on,"
     )
     return (
-        f"{repeated} was redone inside each training fold of {count(settings.repeats, 'repeat')} of stratified {settings.folds}-fold cross-validation "
-        f"that kept patients whole. The {found.performance.label} is the mean over folds, with a Nadeau-Bengio interval. The first repeat was compared "
-        f"with {count(settings.permutations, 'permutation')} of the outcome within folds"
+        f"{repeated} was redone inside each training fold of {count(settings.repeats, 'repeat')} of stratified"
+        f" {settings.folds}-fold cross-validation that kept patients whole. The {found.performance.label} is the mean"
+        " over folds, with a Nadeau-Bengio interval. The first repeat was compared with"
+        f" {count(settings.permutations, 'permutation')} of the outcome within folds"
         + f", as many within {found.batch}," * bool(found.within_batch)
         + f" and with {count(settings.random_panels, 'random panel')} matched on mean and variance."
     )
@@ -118,7 +135,10 @@ def _preparation(found: Discovery) -> str:
 
 
 def _participants(found: Discovery) -> str:
-    return f"{count(len(found.outcome.values), 'sample')} from {count(found.patients, 'patient')} ({wording.census(found.outcome)})"
+    return (
+        f"{count(len(found.outcome.values), 'sample')} from {count(found.patients, 'patient')}"
+        f" ({wording.census(found.outcome)})"
+    )
 
 
 def methods(found: Discovery) -> str:
@@ -158,6 +178,9 @@ def checklist(found: Discovery) -> list[tuple[str, str]]:
         ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
         (
             "23a Model performance",
-            f"{wording.capital(result.label)} {wording.with_interval(result)}, internally validated. {diagnostic_text(found.diagnostics)}",
+            (
+                f"{wording.capital(result.label)} {wording.with_interval(result)}, internally validated."
+                f" {diagnostic_text(found.diagnostics)}"
+            ),
         ),
     ]

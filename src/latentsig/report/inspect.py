@@ -17,7 +17,10 @@ def inspect_page(found: Inspection) -> Page:
             + " and ".join(f"{share:.0%}" for share in found.variance_shares[:2])
             + " of the variance"
         )
-        reading = "Each point is a sample, coloured by the column most associated with a component; look for stray points and unexpected groups."
+        reading = (
+            "Each point is a sample, coloured by the column most associated with a component; look for stray points and"
+            " unexpected groups."
+        )
         structure.append(
             Chart("components", partial(units.scatter, {title: found.components}, found.strongest), reading)
         )
@@ -52,7 +55,8 @@ def inspect_page(found: Inspection) -> Page:
                 ],
             ),
         ],
-        "Components, outliers and near-duplicates come from the 2,000 most variable genes after the default normalisation.",
+        "Components, outliers and near-duplicates come from the 2,000 most variable genes after the default"
+        " normalisation.",
         [f"Outlying samples: {examples(found.outliers['sample'], 10)}."] * bool(len(found.outliers))
         + [f"Nearly identical samples: {examples(pairs)}."] * bool(pairs),
     )

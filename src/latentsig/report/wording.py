@@ -36,8 +36,14 @@ def aim(trait: Trait) -> str:
 def logging_of(scale: str, settings: Preprocess) -> str:
     share = f"{settings.min_expressed:.0%} of samples"
     return {
-        "counts": f"Genes with {settings.min_cpm:g} count a million in {share} were TMM-normalised and turned into log2 counts a million.",
-        "linear": f"Genes above zero in {share} were log2-transformed, after adding the {settings.offset_quantile:g} quantile of the positive values.",
+        "counts": (
+            f"Genes with {settings.min_cpm:g} count a million in {share} were TMM-normalised and turned into log2"
+            " counts a million."
+        ),
+        "linear": (
+            f"Genes above zero in {share} were log2-transformed, after adding the {settings.offset_quantile:g} quantile"
+            " of the positive values."
+        ),
         "log": "Values were taken as logged already.",
     }[scale]
 
@@ -67,4 +73,11 @@ def denoiser(settings: Autoencoder, genes: int) -> str:
 
 def variational(settings: Vae) -> str:
     layers = "-".join(map(str, (*settings.hidden, settings.latent)))
-    return f"A variational autoencoder (layers {layers}, mirrored in the decoder) was trained by {_optimiser(settings.training)}."
+    return (
+        f"A variational autoencoder (layers {layers}, mirrored in the decoder) was trained by"
+        f" {_optimiser(settings.training)}."
+    )
+
+
+def adjusted(names: tuple[str, ...]) -> str:
+    return f", adjusted for {', '.join(names)}" if names else ""

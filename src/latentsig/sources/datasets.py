@@ -132,6 +132,7 @@ class Fetcher:
             self._use(_SINGLE[key][1], self._place(self.cache.get(url(key)), _SINGLE[key][0]))
         else:
             raise InputError(
-                f'There is no source "{name}".{did_you_mean(key, NAMES)} Give a GEO series (GSE42568) or platform (GPL570), '
+                f'There is no source "{name}".{did_you_mean(key, NAMES)} Give a GEO series (GSE42568) or platform'
+                " (GPL570), "
                 f"a TCGA cohort (TCGA-BRCA), msigdb:COLLECTION, or one of: {', '.join(NAMES)}."
             )

@@ -123,8 +123,8 @@ class Contrast:
 def _group_variances(fit: GroupFit, trend: bool) -> list[tuple[Array, Array]]:
     """Each group's variance of each gene, and its degrees of freedom.
 
-    A gene's variance in the other groups predicts that in this one up to a ratio, and it is the ratio that is moderated.
-    So a small group borrows as much from the others as the data show it can.
+    A gene's variance in the other groups predicts that in this one up to a ratio, and it is the ratio that is
+    moderated. So a small group borrows as much from the others as the data show it can.
     """
     variances, found = fit.squares / fit.freedom, []
     typical = np.array([np.median(column[column > 0]) if column.any() else 1.0 for column in variances.T])

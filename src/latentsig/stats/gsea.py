@@ -89,7 +89,8 @@ def _one_side(magnitudes: Array, sizes: Array, null: Array, grid: Array, weights
 def score_ranking(
     weights: Array, places: Array, bounds: Array, permutations: int, random: np.random.Generator
 ) -> Scored:
-    """`weights` are the ranking's |scores|, best first; set i has the `places` between `bounds[i]` and `bounds[i + 1]`."""
+    """`weights` are the ranking's |scores|, best first; set i has the `places` between `bounds[i]` and `bounds[i +
+    1]`."""
     sizes, n = np.diff(bounds), len(weights)
     offsets = np.repeat(np.arange(len(sizes)) * n, sizes)
     places = (np.sort(offsets + places) - offsets).astype(np.uint32)

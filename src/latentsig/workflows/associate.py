@@ -42,7 +42,8 @@ def associate(
     variable = units.loc[:, (variances >= min_variance) & (variances > 0)]
     if variable.empty:
         raise InputError(
-            f"No unit varies: the largest variance is {variances.max():.2g}. Lower --min-variance, now {min_variance:g}."
+            f"No unit varies: the largest variance is {variances.max():.2g}. Lower --min-variance, now"
+            f" {min_variance:g}."
         )
     tested = [table for trait in traits if len(trait.known) and len(table := _tests(variable, trait, groups))]
     table = pd.DataFrame(columns=_COLUMNS)

@@ -14,7 +14,7 @@ from latentsig.core.results.discovery import Discovery
 from latentsig.core.seeds import derive
 from latentsig.genes.identifiers import is_ribosomal
 from latentsig.workflows import tallies
-from latentsig.workflows.design import confounders, covariate_matrix, screen_samples
+from latentsig.workflows.design import confounders, covariate_matrix
 from latentsig.workflows.diagnostics import fit_calibration
 from latentsig.workflows.evaluation import evaluate, repeated_folds
 from latentsig.workflows.fitting import Fit, Training, fit_signature
@@ -23,6 +23,7 @@ from latentsig.workflows.interpretation import Knowledge, interpret
 from latentsig.workflows.outcomes import split
 from latentsig.workflows.packing import pack, panel_of
 from latentsig.workflows.paper_style import paper_style
+from latentsig.workflows.screening import screen_samples
 from latentsig.workflows.space import fit_space, prepare, require_units
 from latentsig.workflows.study import Study
 
@@ -85,8 +86,9 @@ def _final_fit(study: Study, guide: Trait | None) -> tuple[Training, Fit]:
     fit = fit_signature(training, study.outcome, study.recipe, seed)
     if guide and (best := np.abs(fit.ranked.association).max()) <= units.min_correlation:
         raise InputError(
-            f'No unit follows the guide "{guide.name}" closely enough: the best |Spearman| is {best:.2f}, and '
-            f"units.min_correlation is {units.min_correlation:g}. Lower that setting in a recipe file, or leave out --guide."
+            f'No unit follows the guide "{guide.name}" closely enough: the best |Spearman| is {best:.2f}, and'
+            f" units.min_correlation is {units.min_correlation:g}. Lower that setting in a recipe file, or leave out"
+            " --guide."
         )
     return training, fit
 

@@ -42,8 +42,8 @@ class Training:
 
 @dataclass(frozen=True)
 class GeneTests:
-    """Each gene's moderated F against the targets, which for one target is the square of the moderated t, and the sum of
-    squares that they explain."""
+    """Each gene's moderated F against the targets, which for one target is the square of the moderated t, and the
+    sum of squares that they explain."""
 
     f: Array
     explained: Array
@@ -174,7 +174,7 @@ def _held_out_slope(training: Training, outcome: Trait, size: int, recipe: Recip
         panel = x[:, largest(np.abs(pulls) / deviations * training.eligible, size)]
         model = fit_ridge(panel[rows], y[rows, None], recipe.prediction.ridge * size, logistic=False)
         bold[~rows], actual[~rows] = np.array([predict_linear(model, panel[~rows])[:, 0], y[~rows]]) - y[rows].mean()
-    return float(np.clip(_SLOPE_GAIN * bold @ actual / max(bold @ bold, 1e-300), _LEAST_SLOPE, 1))
+    return float(np.clip(_SLOPE_GAIN * bold @ actual / (float(bold @ bold) or 1.0), _LEAST_SLOPE, 1))
 
 
 def fit_signature(training: Training, outcome: Trait, recipe: Recipe, seed: int) -> Fit:

@@ -13,7 +13,8 @@ from latentsig.core.recipe import Preprocess
 from latentsig.preprocess.logscale import usable_genes
 from latentsig.stats.basics import basis_of
 from latentsig.stats.groups import design_matrix
-from latentsig.workflows.design import confounders, covariate_matrix, mean_by, screen_samples
+from latentsig.workflows.design import confounders, covariate_matrix, mean_by
+from latentsig.workflows.screening import screen_samples
 
 _FEWEST_A_LEVEL = 2
 _PAIRED_SHARE, _TOLERATED_COPIES = 0.8, 0.02
@@ -85,7 +86,8 @@ def testable_genes(comparison: Comparison, settings: Preprocess) -> Array:
 
 @dataclass(frozen=True)
 class GeneModel:
-    """One row for each patient and level. `patients` is set where some are in several levels but are not in the design."""
+    """One row for each patient and level. `patients` is set where some are in several levels but are not in the
+    design."""
 
     y: Array
     codes: Array

@@ -14,8 +14,9 @@ from latentsig.core.results.inspection import Inspection
 from latentsig.genes.identifiers import id_type
 from latentsig.stats.structure import principal_axes
 from latentsig.workflows.associate import associate
-from latentsig.workflows.design import copies_in, is_technical, outliers_in, overview
+from latentsig.workflows.design import is_technical
 from latentsig.workflows.outcomes import shortage
+from latentsig.workflows.screening import copies_in, outliers_in, overview
 
 _COMPONENTS, _MOST_LEVELS, _FOLDS = 5, 12, 4
 _CLINICAL = re.compile(

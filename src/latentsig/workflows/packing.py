@@ -57,6 +57,7 @@ def pack(
 
 
 def panel_of(x: Array, places: Array, importance: Array, dropout: float) -> Panel:
-    """`x` holds the panel's own columns. `dropout` is the fall in the metric for each share of importance lost; each gene bears its share."""
+    """`x` holds the panel's own columns. `dropout` is the fall in the metric for each share of importance lost; each
+    gene bears its share."""
     shares = (importance + 1e-12) / (importance + 1e-12).sum()
     return Panel(places, shares, x.mean(axis=0), x.std(axis=0), max(dropout, 0.0) * shares)

@@ -1,4 +1,5 @@
-"""The dAsthma paper's own evaluation. Its features were chosen on the samples that then test them, so it is optimistic."""
+"""The dAsthma paper's own evaluation. Its features were chosen on the samples that then test them, so it is
+optimistic."""
 
 from dataclasses import dataclass
 

@@ -32,9 +32,10 @@ def _coverage(signature: Signature, aligned: Aligned, cohort: Cohort) -> tuple[A
     found, importance = np.asarray(seen.any(axis=0)), signature.panel.importance
     if importance[found].sum() < COVERAGE_FLOOR:
         raise InputError(
-            f"{cohort.source} has {found.sum()} of the signature's {len(found)} genes, with {importance[found].sum():.0%} "
-            f"of its importance; the floor is {COVERAGE_FLOOR:.0%}. Missing: {examples(signature.genes[~found])}. Give "
-            "--annotation if the ids are probes, or discover again with --measured-in this file."
+            f"{cohort.source} has {found.sum()} of the signature's {len(found)} genes, with"
+            f" {importance[found].sum():.0%} of its importance; the floor is {COVERAGE_FLOOR:.0%}. Missing:"
+            f" {examples(signature.genes[~found])}. Give --annotation if the ids are probes, or discover again with"
+            " --measured-in this file."
         )
     return found, np.minimum(seen @ importance, 1).round(6)
 
@@ -89,8 +90,8 @@ def _validate(
     value = score(outcome, predictions) if len(outcome.values) > 1 and np.ptp(outcome.values) > 0 else np.nan
     if not np.isfinite(value):
         raise InputError(
-            f'{cohort.sheet}: "{outcome.name}" does not vary among the {len(outcome.values)} samples that have it and were '
-            "not in the training set, so performance is undefined. Leave out --outcome to get scores only."
+            f'{cohort.sheet}: "{outcome.name}" does not vary among the {len(outcome.values)} samples that have it and'
+            " were not in the training set, so performance is undefined. Leave out --outcome to get scores only."
         )
     interval = bootstrap_interval(
         lambda rows: score(outcome.take(rows), predictions[rows]), cohort.groups, generator(recipe.seed, "bootstrap")

@@ -56,7 +56,8 @@ def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array
 
 
 def published_calls(comparison: Comparison, wanted: Array, recipe: Recipe) -> Filtered:
-    """The paper's filter on every gene that varies: values as supplied (CPM for counts), z-scored, with no covariate."""
+    """The paper's filter on every gene that varies: values as supplied (CPM for counts), z-scored, with no
+    covariate."""
     cohort = comparison.cohort
     values = cohort.values[:]
     varying = np.flatnonzero(wanted & (np.fmax.reduce(values) > np.fmin.reduce(values)))

@@ -113,7 +113,7 @@ def with_components(view: View, settings: Units) -> View:
 def require_units(variances: Array, settings: Units) -> None:
     if variances.max() < max(settings.min_variance, 1e-30):
         raise InputError(
-            f"No unit varies: the largest variance is {variances.max():.2g}, and units.min_variance is "
-            f"{settings.min_variance:g}. Lower that setting in a recipe file. Under the published recipe this is usual, "
-            "since each gene's mean level swamps its variation; --recipe default centres the genes."
+            f"No unit varies: the largest variance is {variances.max():.2g}, and units.min_variance is"
+            f" {settings.min_variance:g}. Lower that setting in a recipe file. Under the published recipe this is"
+            " usual, since each gene's mean level swamps its variation; --recipe default centres the genes."
         )

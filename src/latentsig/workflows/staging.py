@@ -134,7 +134,8 @@ def stage_signature(comparison: Comparison, scorer: Scorer, verdict: str, seed: 
 
 
 def reproduce_separate_vaes(comparison: Comparison, calls: Array, recipe: Recipe, device: str) -> Reproduction | None:
-    """One VAE for each direction and level, on the published calls' z-scores, and Welch tests between adjacent levels."""
+    """One VAE for each direction and level, on the published calls' z-scores, and Welch tests between adjacent
+    levels."""
     cohort, codes, levels = comparison.cohort, comparison.levels.codes, comparison.levels.levels
     values, latents, tests = cohort.values[:], [], []
     depth = np.maximum(np.nansum(values, axis=1, keepdims=True), 1) if cohort.scale == "counts" else 1

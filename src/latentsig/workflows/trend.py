@@ -29,9 +29,10 @@ def of_biotype(biotypes: Array, wanted: str) -> Array:
     chosen = has_biotype(biotypes, wanted)
     if not chosen.any():
         present = pd.Series(biotypes[biotypes != ""]).value_counts()
+        counted = examples(f"{name} ({count})" for name, count in present.items())
         raise InputError(
-            f'No gene has the biotype "{wanted}".{did_you_mean(wanted, present.index)} The data have: '
-            f"{examples(f'{name} ({count})' for name, count in present.items()) or 'none that is known; give a GTF as --annotation'}."
+            f'No gene has the biotype "{wanted}".{did_you_mean(wanted, present.index)} '
+            f"The data have: {counted or 'none that is known; give a GTF as --annotation'}."
         )
     return chosen
 
@@ -92,9 +93,11 @@ def trend(
         profiles=profile_table(comparison, tested, top[:_PROFILES]),
         heatmap=_heatmap(comparison, scorer, headline),
         held_out=held_out,
-        reproduction=reproduce_separate_vaes(comparison, published.calls, recipe, device)
-        if recipe.trend.published_headline
-        else None,
+        reproduction=(
+            reproduce_separate_vaes(comparison, published.calls, recipe, device)
+            if recipe.trend.published_headline
+            else None
+        ),
         annotation=annotate(comparison, headline, tested.genes, sources, recipe),
         model=stage_signature(comparison, scorer, "signature" if held_out and held_out.passed else "none", recipe.seed),
         external=None,

@@ -94,7 +94,8 @@ class TraitRegression:
 
 @dataclass(frozen=True)
 class Biology:
-    """What the final model's units and genes mean. `weights` is genes x kept units; `overlap` counts their top genes."""
+    """What the final model's units and genes mean. `weights` is genes x kept units; `overlap` counts their top
+    genes."""
 
     units: pd.DataFrame
     associated: Associations | None

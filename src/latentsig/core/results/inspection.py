@@ -9,7 +9,8 @@ from latentsig.core.cohort import Trait
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Inspection:
-    """`components` holds the samples' leading principal components, and `drivers` their association with each column."""
+    """`components` holds the samples' leading principal components, and `drivers` their association with each
+    column."""
 
     format: str
     genes_in_rows: bool

@@ -1,61 +1,24 @@
-"""The pages of `differential` and `trend`."""
+"""The page of `trend`."""
 
 from functools import partial
 
-from latentsig.core.recipe import Recipe
-from latentsig.core.results.contrasts import Differential, HeldOut, Reproduction, Targets, Trends
+from latentsig.core.results.contrasts import HeldOut, Reproduction, Targets, Trends
 from latentsig.plots import genes, units
 from latentsig.report import wording
-from latentsig.report.biology import Q, enrichment_blocks
+from latentsig.report.enrich import enrichment_blocks
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.performance import diagnostic_text, validation_blocks
 from latentsig.report.wording import count
-
-
-def _adjusted(names: tuple[str, ...]) -> str:
-    return f", adjusted for {', '.join(names)}" if names else ""
-
-
-def differential_page(found: Differential, recipe: Recipe) -> Page:
-    table, (reference, level) = found.differential, found.outcome.levels
-    passed = table[table["q"] <= Q]
-    up = int((passed["log2fc"] > 0).sum())
-    return Page(
-        f"{count(len(passed), 'gene')} differ between {level} and {reference}"
-        if len(passed)
-        else f"No gene differs between {level} and {reference}",
-        f"At a false discovery rate of 5%, {up:,} are higher in {level} and {len(passed) - up:,} are lower.",
-        "good" if len(passed) else "plain",
-        [("Genes tested", f"{len(table):,}"), ("Samples", wording.census(found.outcome))]
-        + [("Top genes", ", ".join(genes.gene_names(passed.head(5))))] * bool(len(passed)),
-        [
-            Section(
-                "Genes",
-                [
-                    Chart(
-                        "volcano",
-                        partial(genes.volcano, table, Q),
-                        f"Coloured genes pass a 5% false discovery rate; those to the right are higher in {level}.",
-                    ),
-                    Chart(
-                        "p_values",
-                        partial(genes.p_values, table["p"]),
-                        "Without real differences the bars would be level with the dotted line.",
-                    ),
-                    Table("differential", table, "All tested genes, strongest first."),
-                ],
-            )
-        ],
-        f"{wording.logging_of(found.scale, recipe.preprocess)} Each gene was tested by {found.method}{_adjusted(found.adjusted_for)}, "
-        "with Benjamini-Hochberg control of the false discovery rate.",
-    )
 
 
 def _held_out_text(found: HeldOut | None) -> str:
     if found is None:
         return "A level has too few patients for a held-out validation."
     outcome = "rises" if found.passed else "is not shown to rise"
-    return f"A score from half of the patients {outcome} with disease stage in the other half (one-sided p = {found.tests['p'].iat[0]:.2g})."
+    return (
+        f"A score from half of the patients {outcome} with disease stage in the other half (one-sided p ="
+        f" {found.tests['p'].iat[0]:.2g})."
+    )
 
 
 def _held_out(found: HeldOut | None, levels: tuple[str, ...]) -> list[Block]:
@@ -66,7 +29,10 @@ def _held_out(found: HeldOut | None, levels: tuple[str, ...]) -> list[Block]:
     }
     state = "it collapsed, so its score says little" if found.collapsed else "it did not collapse"
     return [
-        f"{_held_out_text(found)} The VAE's posterior lies {found.divergence:.2f} nats a sample from its prior: {state}.",
+        (
+            f"{_held_out_text(found)} The VAE's posterior lies {found.divergence:.2f} nats a sample from its prior:"
+            f" {state}."
+        ),
         Chart(
             "held_out",
             partial(units.by_level, groups, levels, "Score"),
@@ -87,7 +53,10 @@ def _reproduction(found: Reproduction | None, levels: tuple[str, ...]) -> list[B
         for name, rows in by_direction
     }
     return [
-        "This is a reproduction, not a test. Each group has a VAE of its own, with its own sign, scale and origin, so these means differ even for identical groups.",
+        (
+            "This is a reproduction, not a test. Each group has a VAE of its own, with its own sign, scale and origin,"
+            " so these means differ even for identical groups."
+        ),
         Chart(
             "separate_vaes",
             partial(units.by_level, groups, levels, "Latent mean"),
@@ -137,12 +106,14 @@ def _genes(found: Trends) -> list[Block]:
         Chart(
             "labels",
             partial(genes.counts, labelled, "Genes", "progressive"),
-            "Progressive genes keep changing after the first stage, step genes mostly change at it, and the other labels claim less.",
+            "Progressive genes keep changing after the first stage, step genes mostly change at it, and the other"
+            " labels claim less.",
         ),
         Chart(
             "published_filter",
             partial(genes.counts, published, "Genes"),
-            "The paper's filter also passes genes that only step from baseline to disease; the last bar is how many calls that alone would give.",
+            "The paper's filter also passes genes that only step from baseline to disease; the last bar is how many"
+            " calls that alone would give.",
         ),
     ]
     if found.heatmap:
@@ -150,7 +121,8 @@ def _genes(found: Trends) -> list[Block]:
             Chart(
                 "heatmap",
                 partial(units.heatmap, found.heatmap),
-                "Samples are ordered by stage, then score; these genes were chosen on these samples, so the gradient is flattered.",
+                "Samples are ordered by stage, then score; these genes were chosen on these samples, so the gradient is"
+                " flattered.",
             )
         )
     if len(found.profiles):
@@ -196,17 +168,28 @@ def trend_page(found: Trends) -> Page:
     ]
     external: list[Block] = []
     if found.external and (checked := found.external.validation):
-        result = f"In the second cohort the stage score has {checked.performance.label} {wording.with_interval(checked.performance)}."
+        result = (
+            f"In the second cohort the stage score has {checked.performance.label}"
+            f" {wording.with_interval(checked.performance)}."
+        )
         external = [result, *validation_blocks(found.external), Table("external_scores", found.external.scores)]
         facts.append(("Second cohort: Spearman's rho", wording.with_interval(checked.performance)))
         answer += f" {result} {diagnostic_text(checked.diagnostics)}"
-    model = f"The mean directed z-score of {count(len(found.model.genes), 'gene')} and the VAE's posterior mean feed a proportional-odds model of stage."
-    validation = f"Patients were split in half: {settings.score_genes} genes were chosen and a VAE trained on one half, and the slope of each score on stage was tested in the other half's disease samples."
+    model = (
+        f"The mean directed z-score of {count(len(found.model.genes), 'gene')} and the VAE's posterior mean feed a"
+        " proportional-odds model of stage."
+    )
+    validation = (
+        f"Patients were split in half: {settings.score_genes} genes were chosen and a VAE trained on one half, and the"
+        " slope of each score on stage was tested in the other half's disease samples."
+    )
     preparation = wording.logging_of(found.model.reference.normaliser.scale, recipe.preprocess)
     return Page(
-        f"{count(progressive, 'gene')} progress{'es' * (progressive == 1)} with {stage.name}"
-        if progressive
-        else f"Nothing progresses with {stage.name}",
+        (
+            f"{count(progressive, 'gene')} progress{'es' * (progressive == 1)} with {stage.name}"
+            if progressive
+            else f"Nothing progresses with {stage.name}"
+        ),
         f"{answer} {_held_out_text(found.held_out)}",
         "good" if progressive and passed else "mixed" if progressive or passed else "bad",
         facts,
@@ -217,11 +200,14 @@ def trend_page(found: Trends) -> Page:
             Section("Second cohort", external),
             Section("Pathways and targets", _annotation(found.annotation)),
         ],
-        f"{preparation} Stage means were fitted by least squares{_adjusted(found.adjusted_for)}{', paired by patient' * found.paired}, with a moderated variance for each "
-        f"stage. Shapes were tested by intersection-union tests of contrasts (rho {settings.rho:g}, kappa {settings.kappa:g}), with Benjamini-Hochberg control for each. "
-        f"{wording.variational(recipe.vae)} {validation * bool(found.held_out)} {model} The seed was {recipe.seed}.",
+        f"{preparation} Stage means were fitted by least"
+        f" squares{wording.adjusted(found.adjusted_for)}{', paired by patient' * found.paired}, with a moderated"
+        f" variance for each stage. Shapes were tested by intersection-union tests of contrasts (rho {settings.rho:g},"
+        f" kappa {settings.kappa:g}), with Benjamini-Hochberg control for each. {wording.variational(recipe.vae)}"
+        f" {validation * bool(found.held_out)} {model} The seed was {recipe.seed}.",
         [
-            f"Under this recipe the gene list and its annotation are the paper's {calls:,} calls, which do not test progression."
+            f"Under this recipe the gene list and its annotation are the paper's {calls:,} calls, which do not test"
+            " progression."
         ]
         * settings.published_headline,
         [

@@ -1,0 +1,81 @@
+"""Report parts for a protein network, and the page of `network`."""
+
+from functools import partial
+
+from latentsig.core.errors import examples
+from latentsig.core.recipe import Recipe
+from latentsig.core.results.biology import MEASURES, Neighbourhood
+from latentsig.plots import biology
+from latentsig.report.enrich import Q
+from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.wording import count
+
+
+def _interconnection(found: Neighbourhood) -> str:
+    own = next(iter(found.interconnection.values()))
+    return (
+        f"The {count(own.genes, 'gene')} in the network have {count(own.edges, 'edge')} among them; random genes of the"
+        f" same degrees have {own.expected:.1f} (p = {own.p:.2g})."
+    )
+
+
+def network_blocks(found: Neighbourhood | None) -> list[Block]:
+    if found is None:
+        return []
+    lists = list(found.interconnection)
+    blocks: list[Block] = [
+        _interconnection(found) + (f" Not in the network: {examples(found.absent, 10)}." if found.absent else ""),
+        Chart(
+            "network",
+            partial(biology.network, found),
+            "Listed genes (orange, the first 50) and the partners that link most of them (grey), each with up to three"
+            " of its edges; network.graphml has all.",
+        ),
+        Chart(
+            "interconnection",
+            partial(biology.interconnection, found.interconnection),
+            "A list is more interconnected than its degrees explain if its line lies to the right of the random lists.",
+        ),
+    ]
+    if len(found.comparison):
+        reading = (
+            "Higher boxes are more central; betweenness and closeness are within both lists and their first shell."
+        )
+        blocks.append(Chart("centrality", partial(biology.centrality, found.nodes, lists, MEASURES), reading))
+        blocks.append(
+            Table("network_comparison", found.comparison, f"Wilcoxon rank-sum tests of {lists[0]} against {lists[1]}.")
+        )
+    return [
+        *blocks,
+        Table("nodes", found.nodes, "The listed genes and their first shell."),
+        Table("edges", found.edges),
+    ]
+
+
+def network_methods(recipe: Recipe) -> str:
+    return (
+        f"Where the network had scores, edges with {recipe.network.min_score:g} or more from the channels "
+        f"{', '.join(recipe.network.channels)} were kept. Edges among the genes were compared with those among "
+        f"{recipe.network.random_sets:,} random lists matched on degree."
+    )
+
+
+def network_page(found: Neighbourhood, recipe: Recipe) -> Page:
+    own = next(iter(found.interconnection.values()))
+    linked = own.p <= Q
+    return Page(
+        (
+            "These genes interact more than chance explains"
+            if linked
+            else "These genes interact no more than chance explains"
+        ),
+        _interconnection(found),
+        "good" if linked else "plain",
+        [
+            ("Genes in the network", f"{own.genes} of {own.genes + len(found.absent)}"),
+            ("With their first shell", f"{len(found.nodes):,}"),
+        ],
+        [Section("Network", network_blocks(found))],
+        network_methods(recipe),
+        ["Well-studied genes have more known partners, so centrality partly measures attention."],
+    )
