@@ -17,9 +17,10 @@ suppressMessages({library(ranger); library(limma)})
 if (args[1] == "forest") {
   test <- take("test")
   timed(as.integer(args[3]), function() {
-    forest <- ranger(x = x, y = factor(y), num.trees = 500, num.threads = 1)
-    as.integer(predict(forest, test, num.threads = 1)$predictions) - 1
+    forest <<- ranger(x = x, y = factor(y), num.trees = 500, num.threads = 1, seed = 1)
+    predict(forest, test, num.threads = 1)$predictions
   })
+  give("answer", as.integer(predict(forest, take("check"), seed = 1)$predictions) - 1)
 } else if (args[1] == "importance") {
   timed(3, function() ranger(x = x, y = factor(y), num.trees = 25000, importance = "permutation", num.threads = 1)$variable.importance)
 } else if (args[1] == "limma") {

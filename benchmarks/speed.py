@@ -36,30 +36,39 @@ def two_classes(samples, features):
 def scikit_forest(x, y, test):
     from sklearn.ensemble import RandomForestClassifier
 
-    return RandomForestClassifier(500, random_state=0).fit(x, y).predict(test)
+    fitted = RandomForestClassifier(500, random_state=0).fit(x, y)
+    return fitted, fitted.predict(test)
 
 
 def forest(samples, goal):
+    """Timed with a third as many test samples; agreement is checked on a thousand others."""
     from latentsig.models.forest import Growth, fit_forest, predict_forest
 
-    x, y = two_classes(samples * 4 // 3, 50)
-    train, known, test = x[:samples], y[:samples], x[samples:]
-    ours, calls = timed(lambda: predict_forest(fit_forest(train, known[:, None], Growth(), 0), test)[:, 0] > 0.5, 21)
-    ranger = in_r("forest", 21, x=train, y=known, test=test)
-    peers = {
-        "ranger": (ranger["seconds"][0], ranger["answer"]),
-        "scikit-learn": timed(partial(scikit_forest, train, known, test), 3),
-    }
-    for peer, (theirs, answer) in peers.items():
-        assert np.mean(answer == calls) >= 0.9
-        show(
-            f"Forest, {samples} x 50",
-            ours,
-            peer,
-            theirs,
-            goal if peer == "ranger" else None,
-            f"{np.mean(answer == calls):.0%} of calls agree",
-        )
+    x, y = two_classes(samples * 4 // 3 + 1000, 50)
+    train, known, test, check = x[:samples], y[:samples], x[samples:-1000], x[-1000:]
+
+    def fit_and_predict():
+        fitted = fit_forest(train, known[:, None], Growth(), 0)
+        return fitted, predict_forest(fitted, test)
+
+    (ours, (fitted, _)), ranger = (
+        timed(fit_and_predict, 21),
+        in_r("forest", 21, x=train, y=known, test=test, check=check),
+    )
+    seconds, (scikit, _) = timed(partial(scikit_forest, train, known, test), 3)
+    peers = (
+        ("ranger", ranger["seconds"][0], ranger["answer"], goal),
+        (
+            "scikit-learn",
+            seconds,
+            scikit.predict(check),
+            None,
+        ),
+    )
+    for peer, theirs, answer, aim in peers:
+        agreeing = np.mean(answer == (predict_forest(fitted, check)[:, 0] > 0.5))
+        assert agreeing >= 0.9
+        show(f"Forest, {samples} x 50", ours, peer, theirs, aim, f"{agreeing:.0%} of calls agree")
 
 
 def importance():

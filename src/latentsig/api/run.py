@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.errors import InputError
 from latentsig.core.journal import Input, Journal
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import Recipe, load_recipe
@@ -102,7 +103,13 @@ def traits_of(clinical: Clinical, names: Names) -> tuple[Trait, ...]:
 
 
 def batch_of(clinical: Clinical, name: str | None) -> Trait | None:
-    return clinical.trait(name, categorical=True) if name else None
+    batch = clinical.trait(name, categorical=True) if name else None
+    if batch and len(batch.levels) > max(3, len(batch.known) / 2):
+        raise InputError(
+            f'{clinical.name}: "{batch.name}" has {len(batch.levels)} values for {len(batch.known)} samples, which are '
+            "not batches. Name a patient column with --group, and a numeric one with --covariates."
+        )
+    return batch
 
 
 def technical_columns(clinical: Clinical) -> tuple[Trait, ...]:

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from threading import Event
+from threading import Event, Lock
 from typing import Any, TypeVar
 
 import joblib
@@ -17,24 +17,23 @@ from latentsig.core.errors import InputError
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
-# Called with (label, tasks done, tasks in all). The command line sets it to draw progress bars.
+# Called with (label, steps done, steps in all). The command line sets it to draw progress bars.
 listener: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("listener", default=None)
-_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+_on_checkpoint: ContextVar[Callable[[int], None] | None] = ContextVar("on_checkpoint", default=None)
 
 
-def checkpoint() -> None:
-    """Long tasks call this between steps, so that Ctrl-C or another task's error ends them too."""
-    abandoned = _abandoned.get()
-    if abandoned is not None and abandoned.is_set():
-        raise InterruptedError
+def checkpoint(steps: int = 0) -> None:
+    """Long tasks call this as they go, so that Ctrl-C or another task's error ends them too, and progress shows."""
+    if (reached := _on_checkpoint.get()) is not None:
+        reached(steps)
 
 
-def _in_thread(abandoned: Event, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
-    token = _abandoned.set(abandoned)
+def _in_thread(reached: Callable[[int], None], function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    token = _on_checkpoint.set(reached)
     try:
         return function(*arguments)
     finally:
-        _abandoned.reset(token)
+        _on_checkpoint.reset(token)
 
 
 def _on_cluster(_: None, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
@@ -79,22 +78,29 @@ class Runner:
             yield
 
     def map(
-        self, function: Callable[[Any, Task], Outcome], shared: Any, tasks: Sequence[Task], label: str
+        self, function: Callable[[Any, Task], Outcome], shared: Any, tasks: Sequence[Task], label: str, steps: int = 0
     ) -> list[Outcome]:
-        """`function(shared, task)` for each task, in order."""
-        report = None if self.quiet else listener.get()
-        abandoned = Event()
-        call, flag = (_in_thread, abandoned) if self.scheduler is None else (_on_cluster, None)
-        outcomes: list[Outcome] = []
+        """`function(shared, task)` for each task, in order. `steps` is the sum of what they will tell `checkpoint`."""
+        report, local = None if self.quiet else listener.get(), self.scheduler is None
+        abandoned, counting, done = Event(), Lock(), 0
+
+        def reached(more: int) -> None:
+            nonlocal done
+            if abandoned.is_set():
+                raise InterruptedError
+            with counting:
+                done += more
+                if report:
+                    report(label, done, len(tasks) + steps * local)
+
+        wrapper, hook = (_in_thread, reached) if local else (_on_cluster, None)
+        calls, outcomes = (joblib.delayed(wrapper)(hook, function, shared, task) for task in tasks), []
         with self._backend(), threadpool_limits(1, "blas"):
             try:
-                if report:
-                    report(label, 0, len(tasks))
-                calls = (joblib.delayed(call)(flag, function, shared, task) for task in tasks)
+                reached(0)
                 for outcome in joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="all")(calls):
                     outcomes.append(outcome)
-                    if report:
-                        report(label, len(outcomes), len(tasks))
+                    reached(1)
             finally:
                 abandoned.set()
         return outcomes

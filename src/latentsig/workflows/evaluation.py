@@ -17,6 +17,8 @@ from latentsig.workflows.study import Fold, Split, Study
 
 _DROPOUT_DRAWS, _DROPOUT_SHARE = 20, 0.25
 _MOST_BATCHES_LEFT_OUT = 20
+# For the progress bar: rough costs, in random panels.
+_PERMUTATION_STEPS, _FOLD_STEPS = 10, 100
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def _judge(fold: Fold, fit: Fit, first_repeat: bool) -> Judged:
 
 def _permuted(fold: Fold, index: int, donors: Array) -> float:
     """All that sees labels, run again with each sample carrying its donor's."""
-    checkpoint()
+    checkpoint(_PERMUTATION_STEPS)
     outcome, (train, test) = fold.study.outcome, (donors[fold.split.train], donors[fold.split.test])
     fit = fit_signature(
         fold.training, outcome.take(train), fold.study.recipe, derive(fold.split.seed, "permuted", index)
@@ -100,14 +102,14 @@ def _random_panels(fold: Fold, fit: Fit, wanted: range) -> list[float]:
     panels = eligible[matched_panels(means[eligible], deviations[eligible], places, count, generator(seed, "panels"))]
     scores, known, hidden = [], fold.known, fold.hidden
     for index in wanted:
-        checkpoint()
+        checkpoint(1)
         predictor = fit_panel(view.x.take(panels[index], axis=1), known, recipe, seed + index)
         scores.append(score(hidden, predict(predictor, fold.test_x.take(panels[index], axis=1))))
     return scores
 
 
 def run_fold(study: Study, work: Work) -> Done:
-    checkpoint()
+    checkpoint(_FOLD_STEPS)
     fold = Fold.of(study, work.split, work.trained)
     fit = fit_signature(fold.training, fold.known, study.recipe, work.split.seed)
     return Done(
@@ -176,7 +178,8 @@ def evaluate(study: Study, folds: list[Array], blocks: Array | None, runner: Run
     works += [Work(later) for later in (*splits[settings.folds :], *by_batch.values())]
     if study.device == "gpu" and study.space is None:
         works = train_in_one_batch(study, works)
-    done = runner.map(run_fold, study, works, "Cross-validation and nulls")
+    steps = sum(_FOLD_STEPS + _PERMUTATION_STEPS * sum(map(len, work.donors)) + len(work.panels) for work in works)
+    done = runner.map(run_fold, study, works, "Cross-validation and nulls", steps)
 
     judged = [result.judged for result in done if result.judged]
     pieces = [done[k : shares * settings.folds : settings.folds] for k in range(settings.folds)]
