@@ -86,7 +86,7 @@ def overlaps(study, repeat):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     recipe = load_recipe().changed({"seed": parser.parse_args().seed})
     for title, tasks in (("Tasks that the defaults were chosen on", TUNED_ON), ("Other tasks", NOT_TUNED_ON)):
         accuracy, stability = {}, {}

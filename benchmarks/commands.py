@@ -1,8 +1,9 @@
-"""Time and memory of every command on simulated cohorts, report included.
+"""Time and memory of every command on simulated and real cohorts, report included.
 
-Usage: python -m benchmarks.commands [usual] [large]
+Usage: python -m benchmarks.commands [usual] [large] [real]
 """
 
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +13,8 @@ import pandas as pd
 
 import latentsig
 from benchmarks import simulate
-from benchmarks.measure import command, once, timed
+from benchmarks.cohorts import DATA, TUNED_ON, Task
+from benchmarks.measure import command, once, process, timed
 from latentsig.genes.bundled import gencode_genes
 from latentsig.io.output import write_table
 
@@ -83,12 +85,16 @@ def usual(folder):
 def large(folder):
     for samples in (500, 5000):
         expression, sheet = write_cohort(folder, samples, 20_000)
-        for name, option in (
-            ("differential", "--outcome=status"),
-            ("trend", "--stage=stage"),
-            ("discover", "--outcome=status"),
-        ):
-            seconds, memory = command(name, expression, "--samples", sheet, option)
+        on_cohort = [expression, "--samples", sheet]
+        jobs = {
+            "inspect": on_cohort,
+            "differential": [*on_cohort, "--outcome=status"],
+            "trend": [*on_cohort, "--stage=stage"],
+            "discover": [*on_cohort, "--outcome=status"],
+            "predict": [folder / "discover", expression],
+        }
+        for name, words in jobs.items():
+            seconds, memory = process("-m", "latentsig", name, *words, "--out", folder / name, "--force", "--quiet")
             print(f"{name}, {samples:,} x 20,000: {seconds:.0f} s, {memory:.2f} GB", flush=True)
     for samples, ending in ((5000, ".h5ad"), (50_000, ".h5ad"), (50_000, ".parquet")):
         expression, _ = write_cohort(folder, samples, 20_000, ending)
@@ -97,7 +103,34 @@ def large(folder):
         print(f"embed, {samples:,} x 20,000 from {ending}: {seconds:.0f} s, {memory:.2f} GB", flush=True)
 
 
+def real(_):
+    """Each kind of outcome beside a two-class task of the same cohort, and the published recipe."""
+    liver, endometrium, lung = (TUNED_ON[name].cohort for name in ("fibrosis", "MSI", "lung"))
+    jobs = [
+        *((name, task, []) for name, task in TUNED_ON.items()),
+        ("fibrosis, ordered", Task(liver, "fibrosis"), []),
+        ("nas_score, continuous", Task(liver, "nas_score"), []),
+        ("subtype, four classes", Task(endometrium, "subtype"), []),
+        ("lung, survival", Task(lung, "os_days", where="tissue=tumor"), ["--event=os_event"]),
+        ("nasal, published", TUNED_ON["nasal"], ["--recipe=published"]),
+        ("fibrosis, published", TUNED_ON["fibrosis"], ["--recipe=published", "--traits=nas_score"]),
+    ]
+    for name, task, more in jobs if DATA.exists() else ():
+        options = {"samples": task.files[1]} | {key: value for key, value in task.options.items() if value}
+        with tempfile.TemporaryDirectory() as folder:
+            out = Path(folder) / "out"
+            seconds, memory = process(
+                "-m", "latentsig", "discover", *words_of(task.files[:1], options), *more, "--out", out, "--quiet"
+            )
+            found = json.loads((out / "summary.json").read_text())
+        value, shuffled = found["performance"][found["performance"]["metric"]], np.mean(found["permutation"]["values"])
+        print(
+            f"{name}: {seconds:.0f} s, {memory:.2f} GB; {found['verdict']}, {value:.2f} (shuffled {shuffled:.2f})",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("usual", "large"):
+    for part in sys.argv[1:] or ("usual", "large", "real"):
         with tempfile.TemporaryDirectory() as name:
-            {"usual": usual, "large": large}[part](Path(name))
+            {"usual": usual, "large": large, "real": real}[part](Path(name))

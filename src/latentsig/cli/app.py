@@ -1,5 +1,6 @@
 """The `latentsig` program."""
 
+import gc
 import io
 import os
 import signal
@@ -72,6 +73,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # Loading the libraries makes a million lasting objects, which the collector would otherwise scan again and again.
+    gc.set_threshold(200_000)
     # BLAS is held to one thread anyway, and its idle workers would spin while the libraries load.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
@@ -82,4 +85,5 @@ def main() -> None:
             sys.stdout.flush()
             # Worker threads may be inside compiled code, which a normal exit would tear down under them.
             os._exit(_INTERRUPTED)
+        gc.freeze()
         raise

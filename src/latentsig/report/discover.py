@@ -145,8 +145,9 @@ def _regression(found: TraitRegression | None) -> list[Block]:
 
 def discover_page(found: Discovery) -> Page:
     result, biology, findings = found.performance, found.biology, found.verdict in ("signature", "not_specific")
-    pathways = enrichment_blocks(
-        biology.gene_enrichment, "enrichment", "Gene sets among the signature and the units' top genes."
+    pathways = enrichment_blocks(biology.gene_enrichment, "enrichment", "Gene sets among the signature's genes.")
+    pathways += enrichment_blocks(
+        biology.top_gene_enrichment, "top_gene_enrichment", "Gene sets among the units' top genes."
     )
     pathways += enrichment_blocks(
         biology.unit_enrichment, "unit_enrichment", "Gene sets along each kept unit's weights."

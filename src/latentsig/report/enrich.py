@@ -42,7 +42,7 @@ def enrichment_blocks(found: Enrichment | None, name: str, caption: str) -> list
             f"Bars past the dotted line have a false discovery rate under 5%; {colour}, and sets with the same genes"
             " appear once."
         )
-        blocks.append(Chart(name, partial(biology.top_sets, top, source), reading))
+        blocks += [caption, Chart(name, partial(biology.top_sets, top, source), reading)]
     else:
         blocks.append(f"{caption} None has a false discovery rate under 5%.")
     by_ranking = (
@@ -62,7 +62,15 @@ def enrichment_blocks(found: Enrichment | None, name: str, caption: str) -> list
         if found.ranked
         else ["overlap", "expected", "q", "collection", "genes"]
     )
-    return [*blocks, Table(name, table, caption, [source] * (table[source].nunique() > 1) + ["set", "size", *measures])]
+    return [
+        *blocks,
+        Table(
+            name,
+            table,
+            "Each tested set and its genes.",
+            [source] * (table[source].nunique() > 1) + ["set", "size", *measures],
+        ),
+    ]
 
 
 def enrich_page(found: Enrichment, recipe: Recipe) -> Page:
@@ -92,7 +100,7 @@ def enrich_page(found: Enrichment, recipe: Recipe) -> Page:
             ("FDR under 5%", f"{len(passed):,}"),
             ("Collections", str(table["collection"].nunique())),
         ],
-        [Section("Gene sets", enrichment_blocks(found, "enrichment", "Gene sets, strongest first."))],
+        [Section("Gene sets", enrichment_blocks(found, "enrichment", "The gene sets, strongest first."))],
         f"{test} The false discovery rate was controlled within each collection (Benjamini-Hochberg).",
         [CO_EXPRESSION],
     )

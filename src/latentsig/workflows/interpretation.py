@@ -50,9 +50,11 @@ def interpret(
     positive, negative = (
         {g for genes, s in zip(ranked.by_unit, signs, strict=True) if s == sign for g in genes} for sign in (1, -1)
     )
-    lists = {"signature": labels[fit.genes], "the units' top genes": labels[sorted(positive | negative)]}
     unit_enrichment = enrich_rankings(weights, knowledge.collections, recipe, runner, _SETS_A_UNIT)
-    gene_enrichment = enrich_lists(lists, labels, knowledge.collections, recipe)
+    gene_enrichment = enrich_lists({"genes": labels[fit.genes]}, labels, knowledge.collections, recipe)
+    # The autoencoder saw only the most variable genes, so those are the background of its own.
+    proposed = {"genes": labels[sorted(positive | negative)]}
+    top_gene_enrichment = enrich_lists(proposed, labels[latent.columns], knowledge.collections, recipe)
     if gene_enrichment is None:
         journal.note(
             "No gene set covers these genes, so there is no pathway analysis. --annotation gives them symbols."
@@ -78,5 +80,6 @@ def interpret(
         },
         unit_enrichment=unit_enrichment,
         gene_enrichment=gene_enrichment,
+        top_gene_enrichment=top_gene_enrichment,
         network=network,
     )

@@ -105,6 +105,7 @@ class Biology:
     overlap: dict[str, int]
     unit_enrichment: Enrichment | None
     gene_enrichment: Enrichment | None
+    top_gene_enrichment: Enrichment | None
     network: Neighbourhood | None
 
 
