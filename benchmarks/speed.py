@@ -183,20 +183,28 @@ def whole_discover():
 
 
 def reading():
+    """The calls themselves, taking turns. Ours includes its checksum and mapping the ids to symbols."""
+    import pandas as pd
+
+    from latentsig.core.journal import Journal
+    from latentsig.genes import bundled, identifiers
+    from latentsig.io.cohorts import read_cohort
     from latentsig.io.output import write_table
+
+    def read(path):
+        for cached in (bundled.ncbi_genes, bundled.gencode_genes, identifiers._index):
+            cached.cache_clear()
+        journal = Journal()
+        return read_cohort(path, None, journal), journal.inputs[0].sha256
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "matrix.tsv"
         write_table(simulate.cohort(1200, 60_000)[0].reset_index(), path)
-        ours = (
-            "from latentsig.io.cohorts import Journal, read_cohort; assert read_cohort({!r}, None,"
-            " Journal()).values.shape == (1200, 60000)"
-        )
-        theirs = "import pandas; assert pandas.read_csv({!r}, sep='\\t').shape == (60000, 1201)"
-        (ours, memory), (theirs, _) = (
-            np.median([process("-c", code.format(str(path))) for _ in range(3)], axis=0) for code in (ours, theirs)
-        )
-    show("Reading 60,000 x 1,200", ours, "pandas", theirs, 2, f"peak memory {memory / 0.288:.1f} times the matrix")
+        ours, theirs = partial(read, path), partial(pd.read_csv, path, sep="\t")
+        np.testing.assert_allclose(ours()[0].values.T, theirs().iloc[:, 1:], rtol=1e-6)
+        seconds = np.median([(once(ours)[0], once(theirs)[0]) for _ in range(5)], axis=0)
+        _, memory = process("-c", f"from latentsig.io.cohorts import *; read_cohort({str(path)!r}, None, Journal())")
+    show("Reading 60,000 x 1,200", seconds[0], "pandas", seconds[1], 2, f"peak memory {memory / 0.288:.1f}x the matrix")
 
 
 # Each row's cores, what runs it, and whether it needs the real cohorts.

@@ -65,7 +65,9 @@ class Body:
 def _chunks(file: TextFile, skip: int, size: int) -> Iterator[bytes]:
     """Whole lines after the first `skip`, as UTF-8, about `size` bytes at a time."""
     with readable(file), file.open() as raw:
-        stream, rest = pa.transcoding_input_stream(pa.input_stream(raw, compression=None), file.encoding, "utf-8"), b""
+        stream, rest = raw, b""
+        if file.encoding != "utf_8":
+            stream = pa.transcoding_input_stream(pa.input_stream(raw, compression=None), file.encoding, "utf-8")
         while data := stream.read(size):
             end = (data.rfind(b"\n") if b"\n" in data else data.rfind(b"\r")) + 1
             if not end and len(data) == size:

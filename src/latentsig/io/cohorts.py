@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -138,7 +139,10 @@ def read_cohort(
     grid = read_grid(expression, journal)
     chosen = select_samples(grid, samples, where, journal)
     groups = patients_of(chosen.clinical, group, journal)
-    matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, journal, streamed)
+    with ThreadPoolExecutor(1) as pool:
+        # The gene tables load while the values are copied, which needs no interpreter lock.
+        pool.submit(to_symbols, [])
+        matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, journal, streamed)
     given = [grid.symbols[place] for place in matrix.first] if grid.symbols else None
     if annotation is not None:
         annotated = read_annotation(annotation, journal).symbols_for(matrix.genes, journal)
