@@ -10,7 +10,7 @@ SETTINGS = load_recipe().preprocess
 
 @pytest.fixture
 def counts(reference):
-    return reference("counts").set_index("gene").T.to_numpy(np.float32)
+    return reference("counts").set_index("gene").T.to_numpy(np.float32).copy()
 
 
 def test_tmm_matches_edger(counts, reference):

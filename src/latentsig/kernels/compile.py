@@ -6,10 +6,17 @@ kernel file when the options here change.
 
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numba
+
+
+@cache
+def _warn_once() -> None:
+    warnings.warn(
+        "No writable folder for compiled code, so every run compiles anew. Set NUMBA_CACHE_DIR.", stacklevel=1
+    )
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -17,9 +24,7 @@ def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
     try:
         return jit(cache=True)(function)
     except RuntimeError:
-        warnings.warn(
-            "No writable folder for compiled code, so every run compiles anew. Set NUMBA_CACHE_DIR.", stacklevel=1
-        )
+        _warn_once()
         return jit(function)
 
 
