@@ -107,5 +107,6 @@ def interconnection(named: dict[str, Interconnection]) -> Figure:
         top = int(max(found.null.max(), found.edges, 4))
         axes.hist(found.null, np.arange(0, top + 2 + top // 40, 1 + top // 40) - 0.5, color=GREY)
         axes.axvline(found.edges, color=BLUE, linewidth=2)
+        axes.locator_params(axis="x", integer=True)
         axes.set(xlabel="Edges among the genes", ylabel="Random lists", title=short(name))
     return figure

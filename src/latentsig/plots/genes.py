@@ -61,6 +61,7 @@ def volcano(table: pd.DataFrame, q: float) -> Figure:
         side = passed & (sign * x > 0)
         points(axes, x[side], y[side], colour, len(x))
         named = table[side].head(10)
+        points(axes, x[named.index], y[named.index], colour)
         for rank, (row, name) in enumerate(zip(named.index, gene_names(named), strict=True)):
             place, line = (
                 (sign * reach * 1.1, top * (1 - 0.07 * rank)),

@@ -82,7 +82,7 @@ def name_columns(axes: Any, names: Iterable[object], room: int = 28) -> None:
     """Label columns 0, 1, ...; slanted if they need more than `room` characters."""
     labels = [short(name, 18) for name in names]
     crowded = len(labels) * (max(map(len, labels)) + 1) > room
-    slant = {"rotation": 90} if len(labels) > room / 3 else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    slant = {"rotation": 90} if len(labels) > room / 4 else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(range(len(labels)), labels, **(slant if crowded else {}))
 
 

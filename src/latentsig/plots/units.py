@@ -30,7 +30,7 @@ _MOST_LEVELS, _MOST_NAMED = 12, 50
 
 
 def _shades(trait: Trait) -> tuple[Any, dict[str, Any]]:
-    """Each sample's colour, white where it has no value, and the legend's entries."""
+    """Each sample's colour, pale grey where it has no value, and the legend's entries."""
     if trait.levels:
         palette, codes = colours(len(trait.levels), trait.kind == "ordered"), trait.codes
         legend = dict(zip(trait.levels, palette, strict=True)) if len(palette) <= _MOST_LEVELS else {}
@@ -39,7 +39,7 @@ def _shades(trait: Trait) -> tuple[Any, dict[str, Any]]:
         palette = colours(32, ordered=True)
         codes = np.nan_to_num(31 * (trait.values - known.min()) / (np.ptp(known) or 1), nan=-1).astype(int)
         legend = {f"{known.min():.3g}": palette[0], f"{known.max():.3g}": palette[-1]}
-    return to_rgba_array([*palette, "white"])[codes], legend
+    return to_rgba_array([*palette, "#E3E5E8"])[codes], legend
 
 
 def heatmap(found: Heatmap) -> Figure:

@@ -12,11 +12,7 @@ from latentsig.report.wording import count
 def inspect_page(found: Inspection) -> Page:
     structure: list[Block] = []
     if found.variance_shares:
-        title = (
-            "Leading components: "
-            + " and ".join(f"{share:.0%}" for share in found.variance_shares[:2])
-            + " of the variance"
-        )
+        title = " and ".join(f"{share:.0%}" for share in found.variance_shares[:2]) + " of the variance"
         reading = (
             "Each point is a sample, coloured by the column most associated with a component; look for stray points and"
             " unexpected groups."
