@@ -123,6 +123,12 @@ def test_a_folder_of_count_files(name, text, write, journal):
     assert (list(cohort.samples), cohort.scale, cohort.values.tolist()) == (["A", "B"], "counts", [[0, 40], [0, 50]])
 
 
+@pytest.mark.parametrize(("header", "sample"), [("", "patient"), ("feature\t01005\n", "01005")])
+def test_one_sample_of_logs_is_not_taken_for_counts(header, sample, write, journal):
+    cohort = read_cohort(write("patient.tsv", f"{header}MYC\t1.5\nTP53\t2.25\n"), None, journal)
+    assert (list(cohort.samples), cohort.scale, cohort.values.tolist()) == ([sample], "log", [[1.5, 2.25]])
+
+
 def test_a_cut_count_file_is_refused(write, journal):
     write("counts/A.counts", "TP53\t1\nMYC\t2\n")
     with pytest.raises(InputError, match="not the 2 of"):

@@ -54,9 +54,13 @@ def sample_name(file_name: str) -> str:
 def _header_of(name: str, rows: Sequence[Row]) -> Header:
     """HTSeq and STAR write no header: an id and whole numbers, of which the first is the count."""
     first = rows[0]
-    tallies = first[0].startswith("N_") and len(first) == 4
-    if (len(first) == 2 or tallies) and is_number(first[1]) and first[0] and fold(first[0]) not in ID_NAMES:
-        return Header(-1, ["gene", "unstranded", "first", "second"][: len(first)])
+    narrow = len(first) == 2 or (len(first) == 4 and first[0].startswith("N_"))
+    if narrow and is_number(first[1]) and fold(first[0]) not in ("", *ID_NAMES):
+        if all(row[1].isdigit() for row in rows if row[1:] and row[1]):
+            return Header(-1, ["gene", "unstranded", "first", "second"][: len(first)])
+        # A whole number above decimals is a sample's id.
+        if not first[1].isdigit():
+            return Header(-1, ["gene", sample_name(Path(name).name)])
     return find_header(name, rows)
 
 
