@@ -119,6 +119,11 @@ def test_each_kind_of_outcome_is_predicted_and_gives_chance_when_shuffled(kind, 
     assert len(TRUE & set(found.signature["gene"])) >= 7
 
 
+def test_shrinking_gives_the_signature_no_edge_over_random_panels(quick):
+    found = latentsig.discover(*simulate.cohort(effect=0), outcome="score", recipe=quick)
+    assert found.random_panels.values.mean() > found.permutation.values.mean() - 0.02
+
+
 def test_genes_that_all_carry_the_signal_are_not_specific(cohort, quick):
     assert (
         latentsig.discover(

@@ -29,6 +29,8 @@ def predict(model: Predictor, x: Array) -> Array:
 
 def shrunk(model: Predictor, centre: float, slope: float) -> Predictor:
     """A regression model with its predictions pulled toward `centre`."""
+    if slope == 1:
+        return model
     forest, linear, rest = model.forest, model.linear, (1 - slope) * centre
     value = (slope * forest.value + rest).astype(np.float32)
     return Predictor(

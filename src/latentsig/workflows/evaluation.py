@@ -11,7 +11,7 @@ from latentsig.models.predictor import predict
 from latentsig.models.training import Trained, train_together
 from latentsig.stats.resampling import matched_panels, permutations
 from latentsig.workflows.fitting import Fit, fit_signature, scores_by_size
-from latentsig.workflows.outcomes import fit_panel, score, split, targets_of
+from latentsig.workflows.outcomes import score, split, targets_of
 from latentsig.workflows.rivals import SIGNATURE, rival_predictions, trait_predictions
 from latentsig.workflows.study import Fold, Split, Study
 
@@ -103,7 +103,7 @@ def _random_panels(fold: Fold, fit: Fit, wanted: range) -> list[float]:
     scores, known, hidden = [], fold.known, fold.hidden
     for index in wanted:
         checkpoint(1)
-        predictor = fit_panel(view.x.take(panels[index], axis=1), known, recipe, seed + index)
+        predictor = fit.rival(view.x.take(panels[index], axis=1), known, recipe, seed + index)
         scores.append(score(hidden, predict(predictor, fold.test_x.take(panels[index], axis=1))))
     return scores
 

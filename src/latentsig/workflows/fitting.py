@@ -73,9 +73,14 @@ class Fit:
     ranked: Ranked
     genes: Array
     predictor: Predictor
+    slope: float
 
     def predict(self, x: Array) -> Array:
         return predict(self.predictor, x[:, self.genes])
+
+    def rival(self, x: Array, outcome: Trait, recipe: Recipe, seed: int) -> Predictor:
+        """The same predictor on other columns, shrunk alike: otherwise caution alone would beat them on R2."""
+        return shrunk(fit_panel(x, outcome, recipe, seed), outcome.values.mean(), self.slope)
 
 
 def _test_genes(view: View, basis: Array) -> GeneTests:
@@ -180,9 +185,7 @@ def _held_out_slope(training: Training, outcome: Trait, size: int, recipe: Recip
 def fit_signature(training: Training, outcome: Trait, recipe: Recipe, seed: int) -> Fit:
     ranked, size = rank_genes(training, targets_of(outcome), recipe, seed), recipe.ranking.genes
     genes = ranked.candidates[: size if isinstance(size, int) else _smallest_good_size(training, outcome, recipe, seed)]
-    predictor = fit_panel(training.view.x[:, genes], outcome, recipe, seed)
-    if outcome.kind == "continuous" and recipe.prediction.shrink:
-        predictor = shrunk(
-            predictor, outcome.values.mean(), _held_out_slope(training, outcome, len(genes), recipe, seed)
-        )
-    return Fit(ranked, genes, predictor)
+    shrinking = outcome.kind == "continuous" and recipe.prediction.shrink
+    slope = _held_out_slope(training, outcome, len(genes), recipe, seed) if shrinking else 1.0
+    predictor = shrunk(fit_panel(training.view.x[:, genes], outcome, recipe, seed), outcome.values.mean(), slope)
+    return Fit(ranked, genes, predictor, slope)

@@ -10,7 +10,7 @@ from latentsig.models.linear import fit_lasso, fit_ridge, predict_linear, standa
 from latentsig.models.predictor import fit_predictor, predict
 from latentsig.models.svr import predict_svr
 from latentsig.workflows.fitting import Fit, rank_genes
-from latentsig.workflows.outcomes import TASKS, fit_panel, targets_of
+from latentsig.workflows.outcomes import TASKS, targets_of
 from latentsig.workflows.space import View, with_components
 from latentsig.workflows.study import Fold
 
@@ -38,7 +38,7 @@ def rival_predictions(fold: Fold, fit: Fit) -> dict[str, Array]:
     known, size, usable = fold.known, len(fit.genes), fold.training.view.space.latent.usable
 
     def on_genes(genes: Array) -> Array:
-        return predict(fit_panel(view.x[:, genes], known, recipe, seed), fold.test_x[:, genes])
+        return predict(fit.rival(view.x[:, genes], known, recipe, seed), fold.test_x[:, genes])
 
     by_components = rank_genes(
         replace(training, view=with_components(view, recipe.units)), targets_of(known), recipe, seed
@@ -50,7 +50,7 @@ def rival_predictions(fold: Fold, fit: Fit) -> dict[str, Array]:
         "LASSO": predict_linear(lasso, fold.test_x[:, eligible]),
         "PCA in the autoencoder's place": on_genes(by_components.candidates[:size]),
         "units alone": predict(
-            fit_panel(view.units[:, usable if len(usable) else slice(None)], known, recipe, seed),
+            fit.rival(view.units[:, usable if len(usable) else slice(None)], known, recipe, seed),
             view.space.latent.units(fold.test_x)[:, usable if len(usable) else slice(None)],
         ),
     }
