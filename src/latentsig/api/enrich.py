@@ -20,7 +20,7 @@ from latentsig.io.gene_sets import read_collections
 from latentsig.io.text import PathName
 from latentsig.report.enrich import Q, enrich_page
 from latentsig.report.page import Page
-from latentsig.workflows.enrichment import enrich_lists, enrich_rankings
+from latentsig.workflows.enrichment import annotated_genes, enrich_lists, enrich_rankings
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,9 +73,7 @@ def _list(
             "No --background was given, so all genes in the sets stand in for the measured ones. That favours sets that"
             " the tissue expresses."
         )
-        universe = np.array(
-            list({gene for one in collections for members in one.sets.values() for gene in members}), object
-        )
+        universe = annotated_genes(collections)
     else:
         universe = labels_of(read_gene_list(background, run.journal), annotation, run.journal)
     if outside := sorted(set(labels) - set(universe)):

@@ -15,8 +15,8 @@ from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Input, Journal
 from latentsig.core.parallel import Runner
-from latentsig.core.recipe import Recipe, load_recipe
-from latentsig.io.cohorts import read_cohort
+from latentsig.core.recipe import BUILT_IN, Recipe, load_recipe
+from latentsig.io.cohorts import conditions_of, read_cohort
 from latentsig.io.columns import Clinical, Names, listed
 from latentsig.io.output import check_destination
 from latentsig.io.text import is_path, record
@@ -126,12 +126,12 @@ def started(command: str, given: Mapping[str, Any], settings: Mapping[str, Any] 
         check_destination(given["out"], given["force"])
     source = given.get("recipe", "default")
     recipe = load_recipe(source).changed({"seed": given.get("seed"), **(settings or {})})
-    if is_path(source) and source not in ("default", "published"):
+    if is_path(source) and source not in BUILT_IN:
         record(source, journal)
     runner = Runner(given.get("threads"), given.get("scheduler"), given.get("device", "cpu"), given["quiet"])
     options = {name: _plain(value) for name, value in given.items()}
     if isinstance(given.get("where"), Mapping):
-        options["where"] = [f"{column}={value}" for column, value in given["where"].items()]
+        options["where"] = [f"{column}={value}" for column, value in conditions_of(given["where"])]
     # One BLAS thread, whatever --threads is: its sums depend on how the work is split.
     with threadpool_limits(1, "blas"):
         yield Call(Run(command, options, recipe, runner, journal), given)

@@ -63,9 +63,9 @@ class TrendResult(Result, Trends):
         write_back(data, key, by_gene=self.trends.set_index("gene"))
 
 
-def _genome(annotation: TableSource | None) -> pd.DataFrame:
+def _genome(annotation: TableSource | None, journal: Journal) -> pd.DataFrame:
     """A user's GTF in place of the bundled table; or that table, under any biotypes that the user gives."""
-    own = None if annotation is None else read_annotation(annotation, Journal()).table
+    own = None if annotation is None else read_annotation(annotation, journal).table
     if own is None or "biotype" not in own:
         return gencode_genes()
     return own if "start" in own else own[own["biotype"] != ""].combine_first(gencode_genes())
@@ -123,7 +123,7 @@ def trend(
             journal.note(f'The levels of "{stages.name}" are taken in the order {", ".join(stages.levels)}.')
         comparison = comparison_of(cohort, clinical, stages, covariates, batch)
         sources = Sources(
-            _genome(annotation),
+            _genome(annotation, journal),
             read_collections(sets, journal),
             None if targets is None else read_regulation(targets, journal),
             None if coexpression is None else read_cohort(coexpression, cohort.clinical, journal),

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Journal:
     inputs: list[Input] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
+    # Annotation files by name, once parsed: several steps of a run may need one, and a GTF can be gigabytes.
+    annotations: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def note(self, text: str) -> None:
         if text not in self.notes:

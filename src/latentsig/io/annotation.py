@@ -15,7 +15,7 @@ from latentsig.io import geo
 from latentsig.io.delimited import open_text
 from latentsig.io.matrix_columns import SYMBOL_NAMES
 from latentsig.io.tables import WORKBOOKS, fold, frame_as_text, named_column, read_table
-from latentsig.io.text import TextFile, record
+from latentsig.io.text import TextFile, is_path, record
 
 _ID_NAME = re.compile("(ensembl|entrez|probe(set)?|gene)?(gene)?(id)?")
 _ATTRIBUTE = re.compile(r'(\w+) "([^"]*)"')
@@ -78,6 +78,14 @@ def _from_table(name: str, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_annotation(source: Any, journal: Journal) -> Annotation:
+    if not is_path(source):
+        return _parse(source, journal)
+    if str(source) not in journal.annotations:
+        journal.annotations[str(source)] = _parse(source, journal)
+    return journal.annotations[str(source)]
+
+
+def _parse(source: Any, journal: Journal) -> Annotation:
     if isinstance(source, pd.DataFrame | pd.Series):
         name = "the annotation DataFrame"
         table = _from_table(name, frame_as_text(pd.DataFrame(source)))

@@ -65,7 +65,7 @@ def _genes_in_rows(grid: Grid, sheet: Sheet | None, journal: Journal, samples_in
     return vote > 0
 
 
-def _conditions(where: Where) -> list[tuple[str, str]]:
+def conditions_of(where: Where) -> list[tuple[str, str]]:
     if isinstance(where, Mapping):
         listed = {name: value if isinstance(value, list | tuple) else [value] for name, value in where.items()}
         return [(name, "|".join(map(str, values))) for name, values in listed.items()]
@@ -97,7 +97,7 @@ def select_samples(
     table = barcodes.describe_specimens(list(table.index), table, journal)
     clinical = Clinical(sheet.name if sheet else grid.name, table, journal)
 
-    conditions, kept = _conditions(where), np.ones(len(places), bool)
+    conditions, kept = conditions_of(where), np.ones(len(places), bool)
     if grid.selection and grid.selection[0] in table and all(name != grid.selection[0] for name, _ in conditions):
         conditions.append(grid.selection)
         journal.caution(f"The file spans several platforms. Kept {'='.join(grid.selection)}; --where chooses another.")

@@ -34,6 +34,11 @@ class Membership:
         return np.diff(self.matrix.indptr)
 
 
+def annotated_genes(collections: Sequence[GeneSets]) -> Array:
+    """Every gene of every set: the background where the measured genes are not known."""
+    return np.array(list({gene for one in collections for members in one.sets.values() for gene in members}), object)
+
+
 def membership(genes: Array, collections: Sequence[GeneSets], smallest: int, most: int) -> Membership:
     place = {gene: i for i, gene in enumerate(genes)}
     sets = [(one.name, name, members) for one in collections for name, members in one.sets.items()]

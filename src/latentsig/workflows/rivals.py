@@ -43,6 +43,7 @@ def rival_predictions(fold: Fold, fit: Fit) -> dict[str, Array]:
     by_components = rank_genes(
         replace(training, view=with_components(view, recipe.units)), targets_of(known), recipe, seed
     )
+    units = usable if len(usable) else slice(None)
     eligible = slice(None) if training.eligible.all() else training.eligible
     lasso = fit_lasso(view.x[:, eligible], targets_of(known), generator(seed, "lasso"))
     rivals = {
@@ -50,8 +51,8 @@ def rival_predictions(fold: Fold, fit: Fit) -> dict[str, Array]:
         "LASSO": predict_linear(lasso, fold.test_x[:, eligible]),
         "PCA in the autoencoder's place": on_genes(by_components.candidates[:size]),
         "units alone": predict(
-            fit.rival(view.units[:, usable if len(usable) else slice(None)], known, recipe, seed),
-            view.space.latent.units(fold.test_x)[:, usable if len(usable) else slice(None)],
+            fit.rival(view.units[:, units], known, recipe, seed),
+            view.space.latent.units(fold.test_x)[:, units],
         ),
     }
     return rivals if fold.study.covariates is None else rivals | _with_covariates(fold, fold.study.covariates, size)

@@ -11,7 +11,7 @@ from latentsig.core.seeds import derive
 from latentsig.models.training import Trained
 from latentsig.preprocess.normalise import normalise
 from latentsig.workflows.fitting import Training
-from latentsig.workflows.space import Prepared, Space, View, fit_space, prepare, view_of
+from latentsig.workflows.space import Prepared, Space, fit_space, prepare, view_of
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,6 @@ class Study:
         return normalise(space.normaliser, self.values, rows, self.batches)
 
     def training(self, rows: Array, seed: int, trained: Trained | None = None) -> Training:
-        view: View
         if self.space is None:
             view = fit_space(self.prepare(rows, seed), self.recipe, self.device, trained)
         else:

@@ -15,7 +15,7 @@ from latentsig.genes.identifiers import to_symbols
 from latentsig.genes.positions import CODING, coding_neighbours, describe
 from latentsig.preprocess.normalise import fit_and_normalise
 from latentsig.stats.basics import unit_columns
-from latentsig.workflows.enrichment import enrich_lists
+from latentsig.workflows.enrichment import annotated_genes, enrich_lists
 from latentsig.workflows.gene_models import Comparison
 
 _FEWEST_SHARED = 10
@@ -93,9 +93,7 @@ def _disease_links(
     """A gene is linked directly, through a target, or through a pathway that is itself rich in the disease's genes.
     Nearly every gene shares some pathway with some disease gene, so that alone would say nothing."""
     known = sources.disease_genes or frozenset()
-    annotated = np.array(
-        list({gene for one in sources.collections for members in one.sets.values() for gene in members}), object
-    )
+    annotated = annotated_genes(sources.collections)
     enriched = enrich_lists({"disease": np.array(list(known), object)}, annotated, sources.collections, recipe)
     pathway_of: dict[str, str] = {}
     if enriched:
