@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.api.columns import traits_of
 from latentsig.api.result import Result
-from latentsig.api.run import started, traits_of
+from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.errors import InputError, examples
 from latentsig.core.results.units import Associations
@@ -40,6 +41,7 @@ def associate(
     min_variance: float | None = None,
     min_correlation: float | None = None,
     recipe: RecipeSource = "default",
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     seed: int | None = None,
@@ -53,7 +55,7 @@ def associate(
         "associate", locals(), {"units.min_variance": min_variance, "units.min_correlation": min_correlation}
     ) as call:
         settings, journal = call.run.recipe.units, call.run.journal
-        table, clinical, groups = read_units(units, samples, where, group, journal)
+        table, clinical, groups = read_units(units, samples, id_column, where, group, journal)
         asked = traits_of(clinical, traits)
         found = workflow.associate(table, asked, groups, settings.min_correlation, settings.min_variance)
         untested = [trait.name for trait in asked if trait.name not in set(found.associations["trait"])]

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.api.columns import batch_of, technical_columns, traits_of
 from latentsig.api.result import Result, write_back
-from latentsig.api.run import batch_of, started, technical_columns, traits_of
+from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
@@ -57,6 +58,7 @@ def differential(
     batch: str | None = None,
     variance_trend: bool | None = None,
     recipe: RecipeSource = "default",
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,

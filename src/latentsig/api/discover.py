@@ -4,9 +4,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from latentsig.api.columns import batch_of, technical_columns, traits_of
 from latentsig.api.findings import diagnostic_findings, network_findings, performance_findings
 from latentsig.api.result import Result, write_back
-from latentsig.api.run import batch_of, started, technical_columns, traits_of
+from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
 from latentsig.core.errors import InputError
 from latentsig.core.results.discovery import Discovery
@@ -91,6 +92,7 @@ def discover(
     measured_annotation: TableSource | None = None,
     sets: Sets = None,
     edges: TableSource | None = None,
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,

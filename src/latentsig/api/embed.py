@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.api.columns import traits_of
 from latentsig.api.result import Result, write_back
-from latentsig.api.run import started, traits_of
+from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.errors import InputError, choose
 from latentsig.core.results.units import Embedding
@@ -49,6 +50,7 @@ def embed(
     tune: bool = False,
     traits: Names = None,
     clusters: int = 3,
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,

@@ -55,6 +55,7 @@ def inspect(
     expr: Expression,
     samples: TableSource | None = None,
     *,
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -69,5 +70,5 @@ def inspect(
     with started("inspect", locals()) as call:
         cohort, clinical = call.cohort(streamed=True)
         traits = [_any_column(clinical, name) for name in clinical.table]
-        words = call.run.words("expr", "samples", "where", "group", "scale", "annotation")
+        words = call.run.words("expr", "samples", "id_column", "where", "group", "scale", "annotation")
         return call.finish(InspectResult, workflow.inspect(cohort, traits, words))

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from latentsig.api.columns import batch_of
 from latentsig.api.findings import prediction_findings
 from latentsig.api.result import Result, write_back
-from latentsig.api.run import batch_of, started
+from latentsig.api.run import started
 from latentsig.api.types import Expression, TableSource
 from latentsig.core.cohort import Trait
 from latentsig.core.errors import InputError
@@ -71,6 +72,7 @@ def predict(
     adapt: bool = False,
     batch: str | None = None,
     random_panels: int | None = None,
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,

@@ -52,6 +52,11 @@ class Result(ABC):
         return list(self.run.journal.notes)
 
     @property
+    def decisions(self) -> list[str]:
+        """What was decided for the user: the samples used and left out, the patients, the scale and the event."""
+        return list(self.run.journal.decisions)
+
+    @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by the name of its file."""
         return {table.name: table.frame for table in self.page.tables}
@@ -73,6 +78,7 @@ class Result(ABC):
             "headline": self.page.headline,
             **self._findings(),
             "cautions": self.cautions,
+            "decisions": self.decisions,
             "notes": self.notes,
             "inputs": [{"name": entry.name, "sha256": entry.sha256} for entry in self.run.journal.inputs],
             "seed": self.run.recipe.seed,
@@ -104,7 +110,11 @@ class Result(ABC):
         (folder / "report.html").write_text(html, "utf-8")
 
     def __repr__(self) -> str:
-        return "\n".join([self.page.headline, *(f"  {label}: {value}" for label, value in self.page.facts)])
+        lines = [self.page.headline, self.page.answer]
+        lines += [f"  {label}: {value}" for label, value in self.page.facts]
+        lines += [f"Decided: {text}" for text in self.decisions]
+        lines += [f"Caution: {text}" for text in self.cautions]
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         return render_card(self.page, self.run.journal)

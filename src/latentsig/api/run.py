@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from latentsig.core.cohort import Cohort, Trait
-from latentsig.core.errors import InputError
+from latentsig.core.cohort import Cohort
 from latentsig.core.journal import Input, Journal
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import BUILT_IN, Recipe, load_recipe
 from latentsig.io.cohorts import conditions_of, read_cohort
-from latentsig.io.columns import Clinical, Names, listed
+from latentsig.io.columns import Clinical
 from latentsig.io.output import check_destination
 from latentsig.io.text import is_path, record
 
@@ -28,7 +27,7 @@ Kind = TypeVar("Kind", bound="Result")
 
 _ARGUMENTS = ("signature", "expr", "units", "query", "names")
 _REPEATED = ("where", "sets")
-_READING = ("where", "group", "scale", "annotation")
+_READING = ("id_column", "where", "group", "scale", "annotation")
 _log = logging.getLogger("latentsig")
 
 
@@ -87,7 +86,7 @@ class Call:
         if not is_path(self.given["expr"]):
             digest = hashlib.sha256(np.ascontiguousarray(cohort.values[:: max(1, len(cohort.samples) // 5000)]).data)
             self.run.journal.inputs.append(Input(cohort.source, digest.hexdigest()))
-        return cohort, Clinical(cohort.sheet, cohort.clinical, self.run.journal)
+        return cohort, Clinical.of(cohort, self.run.journal)
 
     def finish(self, kind: type[Kind], found: Any) -> Kind:
         result = kind(**vars(found), run=self.run)
@@ -96,26 +95,6 @@ class Call:
         for text in () if self.given["quiet"] else self.run.journal.cautions:
             _log.warning(text)
         return result
-
-
-def traits_of(clinical: Clinical, names: Names) -> tuple[Trait, ...]:
-    return tuple(clinical.trait(name) for name in dict.fromkeys(map(clinical.find, listed(names))))
-
-
-def batch_of(clinical: Clinical, name: str | None) -> Trait | None:
-    batch = clinical.trait(name, categorical=True) if name else None
-    if batch and len(batch.levels) > max(3, len(batch.known) / 2):
-        raise InputError(
-            f'{clinical.name}: "{batch.name}" has {len(batch.levels)} values for {len(batch.known)} samples, which are '
-            "not batches. Name a patient column with --group, and a numeric one with --covariates."
-        )
-    return batch
-
-
-def technical_columns(clinical: Clinical) -> tuple[Trait, ...]:
-    from latentsig.workflows.design import is_technical
-
-    return tuple(clinical.trait(name, categorical=True) for name in clinical.table if is_technical(name))
 
 
 @contextmanager

@@ -91,6 +91,7 @@ def trend(
     validate_stage: str | None = None,
     validate_levels: Names = None,
     validate_annotation: TableSource | None = None,
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -140,7 +141,7 @@ def trend(
         if second:
             known = outcome_for(
                 found.model,
-                Clinical(second.sheet, second.clinical, journal),
+                Clinical.of(second, journal),
                 validate_stage or stage,
                 validate_levels,
                 None,

@@ -15,6 +15,7 @@ def associate(
         float | None, o.option("The |Spearman| of the positive and negative sets. Default: 0.65.", "X")
     ] = None,
     recipe: o.Recipe = "default",
+    id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
     seed: o.Seed = None,

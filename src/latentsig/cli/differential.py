@@ -17,6 +17,7 @@ def differential(
         bool | None, o.option("Let the prior variance follow the mean. Default: for linear values.")
     ] = None,
     recipe: o.Recipe = "default",
+    id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

@@ -26,6 +26,7 @@ def discover(
     measured_annotation: Annotated[str | None, o.option("Gene symbols for --measured-in.", "FILE")] = None,
     sets: o.Sets = None,
     edges: Annotated[str | None, o.option("A protein network to place the genes in.", "FILE")] = None,
+    id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

@@ -17,6 +17,7 @@ def embed(
     tune: Annotated[bool, typer.Option("--tune", help="Choose settings by held-out loss over a grid.")] = False,
     traits: o.Traits = None,
     clusters: Annotated[int, o.option("Sample clusters to cut. Default: 3.", "N")] = 3,
+    id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

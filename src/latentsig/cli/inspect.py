@@ -9,6 +9,7 @@ from latentsig.cli import terminal
 def inspect(
     expr: o.Expr,
     samples: o.Samples = None,
+    id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,
@@ -33,7 +34,7 @@ def inspect(
         result.drivers[result.drivers["q"] <= 0.05].drop_duplicates("unit") if len(result.drivers) else result.drivers
     )
     parts = {
-        "Reading": result.notes,
+        "Reading": [text for text in result.notes if text not in result.decisions],
         "Columns": [f"{row.column} ({row.kind}): {row.values}" for row in result.columns.itertuples()],
         "Components": sorted(f"{row.unit} follows {row.trait} (q = {row.q:.1g})" for row in drivers.itertuples()),
         "Next": result.commands,

@@ -22,6 +22,7 @@ def predict(
     ] = False,
     batch: o.Batch = None,
     random_panels: o.RandomPanels = None,
+    id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

@@ -70,6 +70,8 @@ def show(result: Any, out: str | Path | None) -> None:
     say(result.page.answer)
     for label, value in result.page.facts:
         say(f"{label}: {value}", "  ")
+    for text in result.decisions:
+        say(f"Decided: {text}")
     warn(result.cautions)
     if out is not None:
         say(f"Report: {Path(out) / 'report.html'}")

@@ -27,6 +27,7 @@ def trend(
     validate_stage: Annotated[str | None, o.option("Its stage column, if named otherwise.", "COL")] = None,
     validate_levels: Annotated[str | None, o.option("Its names for the levels, in the same order.", "A,B,C")] = None,
     validate_annotation: Annotated[str | None, o.option("Its gene symbols.", "FILE")] = None,
+    id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

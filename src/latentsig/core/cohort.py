@@ -1,6 +1,7 @@
 """Data as the analyses see it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -17,7 +18,8 @@ class Cohort:
     """Samples x genes in float32, NaN where missing, with both axes sorted by id.
 
     `symbols` is "" where unknown. `clinical` holds text, one row a sample. Samples with one code in `groups` share a
-    patient. `source` and `sheet` name the two files in messages.
+    patient. `source` and `sheet` name the two files in messages. `conflicts` are the clinical columns that cannot be
+    used, each with the reason. `group_column` is the patient column that the user named, if any.
     """
 
     values: Matrix
@@ -31,6 +33,8 @@ class Cohort:
     sheet: str
     format: str = ""
     genes_in_rows: bool = True
+    conflicts: Mapping[str, str] = field(default_factory=dict)
+    group_column: str | None = None
 
     @property
     def labels(self) -> Array:

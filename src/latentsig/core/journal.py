@@ -19,10 +19,12 @@ class Input:
 
 @dataclass
 class Journal:
-    """`notes` are repairs and guesses. `cautions` undermine the result, and stand at the top of its report."""
+    """`notes` are repairs and guesses. `decisions` are those among them that shape the analysis, such as who is in it.
+    They are shown with every result, as are the `cautions`, which undermine it."""
 
     inputs: list[Input] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    decisions: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     # Annotation files by name, once parsed: several steps of a run may need one, and a GTF can be gigabytes.
     annotations: dict[str, Any] = field(default_factory=dict, repr=False)
@@ -30,6 +32,11 @@ class Journal:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    def decide(self, text: str) -> None:
+        self.note(text)
+        if text not in self.decisions:
+            self.decisions.append(text)
 
     def caution(self, text: str) -> None:
         if text not in self.cautions:

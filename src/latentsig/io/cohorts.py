@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
@@ -24,12 +23,12 @@ from latentsig.io.formats import read_grid
 from latentsig.io.grid import Grid
 from latentsig.io.matching import id_column, join
 from latentsig.io.matrix_columns import repeated
+from latentsig.io.patients import patients_of
 from latentsig.io.sheets import Sheet, read_sheet, tidy
 from latentsig.io.tables import fold
 
 Where = str | Sequence[str] | Mapping[str, Any] | None
 
-_PATIENT = re.compile(r"(bcr)?((patient|subject|individual|donor|participant)(id|no|number|code|barcode)?|caseid)")
 _FEWEST_SHARED = 4
 
 
@@ -77,7 +76,7 @@ def conditions_of(where: Where) -> list[tuple[str, str]]:
 
 
 def select_samples(
-    grid: Grid, samples: Any, where: Where, journal: Journal, samples_in_rows: bool = False
+    grid: Grid, samples: Any, id_name: str | None, where: Where, journal: Journal, samples_in_rows: bool = False
 ) -> Selection:
     sheet = None if samples is None else read_sheet(samples, journal)
     if sheet is None and grid.clinical is not None and grid.clinical.shape[1] > 1:
@@ -110,26 +109,12 @@ def select_samples(
     return Selection(genes_in_rows, [places[i] for i in chosen], Clinical(clinical.name, table.iloc[chosen], journal))
 
 
-def patients_of(clinical: Clinical, group: str | None, journal: Journal) -> Array:
-    samples = list(clinical.table.index)
-    evident = [c for c in clinical.table if _PATIENT.fullmatch(fold(c)) and clinical.table[c].nunique() > 3]
-    if group or (evident and not all(map(barcodes.patient_of, samples))):
-        column = clinical.find(group or evident[0])
-        patients, origin = list(clinical.cells(column)), f'column "{column}"'
-    else:
-        patients, origin = [barcodes.patient_of(sample) or "" for sample in samples], "their TCGA barcodes"
-    first_of: dict[str | int, int] = {}
-    codes = np.array([first_of.setdefault(patient or i, len(first_of)) for i, patient in enumerate(patients)])
-    if codes.max() + 1 < len(codes):
-        journal.note(f"The {len(codes)} samples come from {codes.max() + 1} patients, going by {origin}.")
-    return codes
-
-
 def read_cohort(
     expression: Any,
     samples: Any,
     journal: Journal,
     *,
+    id_column: str | None = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -137,7 +122,7 @@ def read_cohort(
     streamed: bool = False,
 ) -> Cohort:
     grid = read_grid(expression, journal)
-    chosen = select_samples(grid, samples, where, journal)
+    chosen = select_samples(grid, samples, id_column, where, journal)
     groups = patients_of(chosen.clinical, group, journal)
     with ThreadPoolExecutor(1) as pool:
         # The gene tables load while the values are copied, which needs no interpreter lock.
@@ -161,4 +146,6 @@ def read_cohort(
         chosen.clinical.name,
         grid.format,
         chosen.genes_in_rows,
+        chosen.clinical.conflicts,
+        chosen.clinical.find(group) if group else None,
     )

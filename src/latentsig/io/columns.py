@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from latentsig.core.arrays import Array
-from latentsig.core.cohort import Kind, Trait
+from latentsig.core.cohort import Cohort, Kind, Trait
 from latentsig.core.errors import InputError, choose, did_you_mean, examples
 from latentsig.core.journal import Journal
 from latentsig.io.layout import is_number
@@ -33,16 +33,26 @@ def listed(names: Names) -> list[str]:
 
 @dataclass(frozen=True)
 class Clinical:
-    """A sample table in use: one row a sample, cells as text."""
+    """A sample table in use: one row a sample, cells as text.
+
+    `conflicts` are the columns left out because one sample's rows disagree in them, each with the message for using it.
+    """
 
     name: str
     table: pd.DataFrame
     journal: Journal
+    conflicts: Mapping[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of(cohort: Cohort, journal: Journal) -> "Clinical":
+        return Clinical(cohort.sheet, cohort.clinical, journal, cohort.conflicts)
 
     def find(self, column: str) -> str:
         """The table's own spelling of a column."""
-        names = list(self.table.columns)
+        names = [*self.table.columns, *self.conflicts]
         found = [column] if column in names else [name for name in names if fold(name) == fold(column)]
+        if len(found) == 1 and found[0] in self.conflicts:
+            raise InputError(self.conflicts[found[0]])
         if len(found) == 1:
             return found[0]
         if not names:

@@ -8,19 +8,20 @@ import pandas as pd
 from latentsig.core.arrays import Array
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.io.cohorts import Where, patients_of, select_samples
+from latentsig.io.cohorts import Where, select_samples
 from latentsig.io.columns import Clinical
 from latentsig.io.formats import read_grid
 from latentsig.io.grid import dense
 from latentsig.io.matrix_columns import repeated
+from latentsig.io.patients import patients_of
 
 
 def read_units(
-    source: Any, samples: Any, where: Where, group: str | None, journal: Journal
+    source: Any, samples: Any, id_column: str | None, where: Where, group: str | None, journal: Journal
 ) -> tuple[pd.DataFrame, Clinical, Array]:
     """The units in their own order, the samples' clinical rows, and their patient codes."""
     grid = read_grid(source, journal)
-    chosen = select_samples(grid, samples, where, journal, samples_in_rows=True)
+    chosen = select_samples(grid, samples, id_column, where, journal, samples_in_rows=True)
     values = dense(grid, np.empty((len(grid.row_ids), len(grid.column_ids))))
     names, values = (grid.row_ids, values.T) if chosen.genes_in_rows else (grid.column_ids, values)
     if twice := [name for name in repeated(names) if name]:

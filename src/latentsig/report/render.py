@@ -84,4 +84,6 @@ def render(
 
 def render_card(page: Page, journal: Journal) -> str:
     """The first screen alone, for a notebook."""
-    return _template("card.html").render(page=page, cautions=[*journal.cautions, *page.cautions])
+    return _template("card.html").render(
+        page=page, cautions=[*journal.cautions, *page.cautions], decisions=journal.decisions
+    )
