@@ -40,7 +40,8 @@ def test_help_imports_nothing_heavy():
 def test_a_run_repeats_from_its_saved_recipe(run, tmp_path):
     first = run(f"{DISCOVER} --seed 5 --genes 7 --out {tmp_path}/a")
     assert first.exit_code == 0 and "A signature of 7 genes" in first.stdout
-    again = run(f"{DISCOVER} --recipe {tmp_path}/a/recipe.toml --threads 1 --quiet --out {tmp_path}/b")
+    saved = DISCOVER.replace("quick.toml", f"{tmp_path}/a/recipe.toml")
+    again = run(f"{saved} --threads 1 --quiet --out {tmp_path}/b")
     assert (again.exit_code, again.output) == (0, "")
     for name in ("signature.tsv", "predictions.tsv", "model.sig", "figures/roc.svg"):
         assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
@@ -51,7 +52,11 @@ def test_a_run_repeats_from_its_saved_recipe(run, tmp_path):
     ("line", "message"),
     [
         (DISCOVER.replace("expr.tsv", "exp.tsv"), 'no such file. Did you mean "expr.tsv"'),
-        (f"{DISCOVER} --outcome statos", 'Did you mean "status"'),
+        (DISCOVER.replace("status", "statos"), 'Did you mean "status"'),
+        (f"{DISCOVER} --outcome=stage", "--outcome is given 2 times"),
+        ("network a --edges b --quiet --quiet", "--quiet is given 2 times"),
+        ("enrich absent --sets a --sets b", "no such file"),
+        (f"{DISCOVER} --where stage=I --where stage", "COLUMN=VALUE"),
         (f"{DISCOVER} --levels control,Cases", "It has: control (30), case (30)"),
         (f"{DISCOVER} --where stage=I|normal", "two levels or more"),
         (f"{DISCOVER} --where stage", "COLUMN=VALUE"),

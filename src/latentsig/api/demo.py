@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from latentsig.api.discover import DiscoverResult, discover
+from latentsig.api.run import check_out
 from latentsig.api.trend import TrendResult, trend
 from latentsig.genes.bundled import DATA
-from latentsig.io.output import check_destination, staged
+from latentsig.io.destination import staged
 from latentsig.io.text import PathName
 
 
@@ -34,9 +35,8 @@ def demo(
 
     `out` gets the first result, with the second in `trend/` and the cohort in `data/`.
     """
-    if out is not None:
-        check_destination(out, force)
     expression, samples = demo_files()
+    check_out(out, force, demo_files())
     result = DemoResult(
         discover(
             expression, samples, outcome="subtype", levels="CNV_low,MSI-H", seed=seed, threads=threads, quiet=quiet
@@ -44,7 +44,7 @@ def demo(
         trend(expression, samples, stage="grade", levels="normal,G1,G2,G3", seed=seed, threads=threads, quiet=quiet),
     )
     if out is not None:
-        with staged(out, force) as folder:
+        with staged(out, force, demo_files()) as folder:
             result.discover.write_into(folder)
             result.trend.write_into(folder / "trend")
             (folder / "data").mkdir()

@@ -9,7 +9,8 @@ import msgspec
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import listener
-from latentsig.io.output import staged, write_json
+from latentsig.io.destination import located, staged
+from latentsig.io.output import write_json
 from latentsig.io.text import PathName
 from latentsig.sources.addresses import Addresses
 from latentsig.sources.cache import Cache, Record
@@ -43,8 +44,9 @@ def fetch(
     names = [names] if isinstance(names, str) else list(names)
     if not names:
         raise InputError("There is nothing to fetch. Name a source, such as GSE42568 or reactome.")
-    destination, report = Path(out or names[0].replace(":", "-").replace("/", "-")), None if quiet else listener.get()
-    with staged(destination, force) as folder:
+    destination = Path(names[0].replace(":", "-").replace("/", "-") if out is None else out)
+    report = None if quiet else listener.get()
+    with staged(destination, force, located([sources] if sources else [])) as folder:
         fetcher = Fetcher(Addresses.load(sources), Cache(Client(), refresh), folder, destination, Journal())
         for done, name in enumerate(names):
             if report:

@@ -12,7 +12,8 @@ import pandas as pd
 
 from latentsig.api.run import Run
 from latentsig.core.errors import InputError, choose
-from latentsig.io.output import staged, write_json, write_table
+from latentsig.io.destination import staged
+from latentsig.io.output import legible, write_json, write_table
 from latentsig.io.text import PathName
 from latentsig.plots import style
 from latentsig.report.page import Page
@@ -89,8 +90,8 @@ class Result(ABC):
         }
 
     def save(self, out: PathName, *, force: bool = False) -> None:
-        """Write the result's folder, whole or not at all. `force` replaces an earlier result."""
-        with staged(out, force) as folder:
+        """Write the result's folder, whole or not at all. `force` replaces an earlier result, but no input."""
+        with staged(out, force, self.run.input_paths) as folder:
             self.write_into(folder)
 
     def write_into(self, folder: Path) -> None:
@@ -107,7 +108,7 @@ class Result(ABC):
         html = render(
             self.page, figures, self.run.journal, self.run.command, self.run.command_line, self.summary["versions"]
         )
-        (folder / "report.html").write_text(html, "utf-8")
+        (folder / "report.html").write_text(legible(html), "utf-8")
 
     def __repr__(self) -> str:
         lines = [self.page.headline, self.page.answer]

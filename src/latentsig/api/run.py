@@ -5,20 +5,24 @@ import logging
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from latentsig.core.cohort import Cohort
+from latentsig.core.errors import InputError
 from latentsig.core.journal import Input, Journal
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import BUILT_IN, Recipe, load_recipe
+from latentsig.genes.bundled import GO_BRANCHES
 from latentsig.io.cohorts import conditions_of, read_cohort
 from latentsig.io.columns import Clinical
-from latentsig.io.output import check_destination
-from latentsig.io.text import is_path, record
+from latentsig.io.destination import check_destination, located
+from latentsig.io.interrupts import watched
+from latentsig.io.text import PathName, is_path, record
 
 if TYPE_CHECKING:
     from latentsig.api.result import Result
@@ -28,6 +32,13 @@ Kind = TypeVar("Kind", bound="Result")
 _ARGUMENTS = ("signature", "expr", "units", "query", "names")
 _REPEATED = ("where", "sets")
 _READING = ("id_column", "where", "group", "scale", "annotation")
+# The arguments that can name a file or folder to read.
+INPUTS = (
+    "annotation", "background", "coexpression", "compare", "disease_genes", "edges", "expr", "measured_annotation",
+    "measured_in", "query", "recipe", "samples", "sets", "signature", "sources", "targets", "units", "validate",
+    "validate_annotation", "validate_samples",
+)  # fmt: skip
+_BUNDLED = {"recipe": BUILT_IN, "sets": GO_BRANCHES}
 _log = logging.getLogger("latentsig")
 
 
@@ -42,15 +53,32 @@ def _plain(value: Any) -> Any:
     return f"<{type(value).__name__}>"
 
 
+def _named_inputs(given: Mapping[str, Any]) -> tuple[Path, ...]:
+    names: list[Any] = []
+    for option in INPUTS:
+        value = given.get(option)
+        sources = value if option in _REPEATED and isinstance(value, list | tuple) else [value]
+        names += [source for source in sources if is_path(source) and source not in _BUNDLED.get(option, ())]
+    return located(names)
+
+
+def check_out(out: PathName | None, force: bool, inputs: tuple[Path, ...]) -> None:
+    if out is not None:
+        check_destination(out, force, inputs)
+    elif force:
+        raise InputError("--force replaces the folder that --out names, and there is no --out. Give both, or neither.")
+
+
 @dataclass(frozen=True)
 class Run:
-    """One call of a command. `options` are its arguments in plain form."""
+    """One call of a command. `options` are its arguments in plain form, and `input_paths` what no result replaces."""
 
     command: str
     options: dict[str, Any]
     recipe: Recipe
     runner: Runner
     journal: Journal
+    input_paths: tuple[Path, ...] = ()
 
     def words(self, *names: str) -> list[str]:
         """These options, or all, as they are typed."""
@@ -89,7 +117,9 @@ class Call:
         return cohort, Clinical.of(cohort, self.run.journal)
 
     def finish(self, kind: type[Kind], found: Any) -> Kind:
-        result = kind(**vars(found), run=self.run)
+        # Readers also open files that no argument names, such as STRING's protein table.
+        read = located(entry.name for entry in self.run.journal.inputs)
+        result = kind(**vars(found), run=replace(self.run, input_paths=self.run.input_paths + read))
         if self.given["out"] is not None:
             result.save(self.given["out"], force=self.given["force"])
         for text in () if self.given["quiet"] else self.run.journal.cautions:
@@ -100,9 +130,17 @@ class Call:
 @contextmanager
 def started(command: str, given: Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Iterator[Call]:
     """`given` are the command's arguments, and `settings` the recipe entries that some of them override."""
-    given, journal = dict(given), Journal()
-    if given["out"] is not None:
-        check_destination(given["out"], given["force"])
+    with watched():
+        call = _checked_call(command, dict(given), settings)
+        # One BLAS thread, whatever --threads is: its sums depend on how the work is split.
+        with threadpool_limits(1, "blas"):
+            yield call
+
+
+def _checked_call(command: str, given: dict[str, Any], settings: Mapping[str, Any] | None) -> Call:
+    journal = Journal()
+    inputs = _named_inputs(given)
+    check_out(given["out"], given["force"], inputs)
     source = given.get("recipe", "default")
     recipe = load_recipe(source).changed({"seed": given.get("seed"), **(settings or {})})
     if is_path(source) and source not in BUILT_IN:
@@ -111,6 +149,4 @@ def started(command: str, given: Mapping[str, Any], settings: Mapping[str, Any] 
     options = {name: _plain(value) for name, value in given.items()}
     if isinstance(given.get("where"), Mapping):
         options["where"] = [f"{column}={value}" for column, value in conditions_of(given["where"])]
-    # One BLAS thread, whatever --threads is: its sums depend on how the work is split.
-    with threadpool_limits(1, "blas"):
-        yield Call(Run(command, options, recipe, runner, journal), given)
+    return Call(Run(command, options, recipe, runner, journal, inputs), given)

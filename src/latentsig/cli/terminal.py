@@ -7,11 +7,13 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import typer
 
 import latentsig
+
+REFUSED = 2
 
 
 def say(text: str, indent: str = "", **style: Any) -> None:
@@ -20,6 +22,11 @@ def say(text: str, indent: str = "", **style: Any) -> None:
     if sys.stdout.isatty() and not text.startswith("latentsig "):
         text = textwrap.fill(text, shutil.get_terminal_size().columns - len(indent), subsequent_indent=indent)
     typer.secho(indent + text, **style)
+
+
+def refuse(message: str) -> NoReturn:
+    say(f"error: {message}", err=True)
+    raise typer.Exit(REFUSED)
 
 
 @contextmanager
@@ -56,8 +63,7 @@ def call(command: str, options: Mapping[str, Any]) -> Any:
         with _progress(command, options["quiet"]):
             return getattr(latentsig, command)(**options)
     except latentsig.InputError as error:
-        say(f"error: {error}", err=True)
-        raise typer.Exit(2) from None
+        refuse(str(error))
 
 
 def warn(cautions: Iterable[str]) -> None:

@@ -1,11 +1,6 @@
-"""Writing results: tables that stay text in a spreadsheet, and folders that appear whole or not at all."""
+"""Writing a result's files: tables that stay text in a spreadsheet, JSON and GraphML."""
 
-import os
 import re
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -17,17 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from latentsig.core.arrays import blocks
-from latentsig.core.errors import InputError
-from latentsig.io.text import PathName
 
-# Lists what a run wrote, so that --force replaces that and nothing of the user's.
-_MANIFEST = ".latentsig"
+
+def legible(text: str) -> str:
+    """Text that UTF-8 can hold. The bytes of a file name in another encoding are shown as escapes, such as `\\xe9`."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def _cells(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "fiub":
         return pc.cast(pa.array(column.to_numpy(), from_pandas=True), pa.string()).fill_null("")
-    text = pa.array(column.to_numpy(object), pa.string(), from_pandas=True).fill_null("")
+    cells = [legible(cell) if isinstance(cell, str) else cell for cell in column.to_numpy(object)]
+    text = pa.array(cells, pa.string(), from_pandas=True).fill_null("")
     text = pc.replace_substring_regex(text, r"^([=@]|[-+].*[^\d.])", r"'\1")
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(text, '[\t\r\n"]'), quoted, text)
@@ -42,11 +38,20 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
             file.writelines(line + "\n" for line in pc.binary_join_element_wise(*columns, "\t").to_pylist())
 
 
+def _all_legible(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_all_legible(key): _all_legible(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_all_legible(item) for item in value]
+    return legible(value) if isinstance(value, str) else value
+
+
 def write_json(value: Any, path: Path) -> None:
     def plain(other: Any) -> Any:
         return other.tolist() if isinstance(other, np.ndarray | np.generic) else str(other)
 
-    path.write_bytes(msgspec.json.format(msgspec.json.encode(value, enc_hook=plain)) + b"\n")
+    builtins = _all_legible(msgspec.to_builtins(value, enc_hook=plain))
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(builtins)) + b"\n")
 
 
 def write_graphml(nodes: pd.DataFrame, edges: pd.DataFrame, path: Path) -> None:
@@ -70,60 +75,3 @@ def write_graphml(nodes: pd.DataFrame, edges: pd.DataFrame, path: Path) -> None:
     for source, target in edges.to_numpy():
         ElementTree.SubElement(graph, "edge", source=text(source), target=text(target))
     ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
-
-
-def check_destination(name: PathName, force: bool) -> Path:
-    """Refuse, before any work, a folder that could not or should not be written."""
-    out = Path(name).expanduser().resolve()
-    parent = next(path for path in out.parents if path.exists()) if out.parents else out
-    if out == Path.cwd() or out in Path.cwd().parents or out.is_mount():
-        raise InputError(
-            f"--out {name}: results go in a folder of their own. Name a new one, such as {Path(name) / 'results'}."
-        )
-    if (out.exists() and not out.is_dir()) or not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise InputError(f"--out {name}: a folder cannot be written there. Choose another place.")
-    if out.exists() and any(out.iterdir()):
-        if not (out / _MANIFEST).exists():
-            raise InputError(
-                f"--out {name}: this folder holds files that are not a latentsig result. Name a new folder."
-            )
-        if not force:
-            raise InputError(
-                f"--out {name}: it holds an earlier result. Name a new folder, or replace it with --force."
-            )
-    return out
-
-
-def _files(folder: Path) -> list[str]:
-    return sorted(
-        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()
-    )
-
-
-@contextmanager
-def staged(name: PathName, force: bool) -> Iterator[Path]:
-    """A hidden folder to fill, which then takes the destination's place. Files that the user added there are kept."""
-    out = check_destination(name, force)
-    token = secrets.token_hex(4)
-    fresh, earlier = (out.with_name(f".{out.name}.{state}-{token}") for state in ("partial", "earlier"))
-    try:
-        fresh.mkdir(parents=True)
-        yield fresh
-        (fresh / _MANIFEST).write_text("\n".join([*_files(fresh), _MANIFEST]), "utf-8")
-        if check_destination(name, force).exists():
-            ours = (out / _MANIFEST).read_text("utf-8").split("\n") if (out / _MANIFEST).exists() else []
-            for file in sorted(set(_files(out)) - set(ours)):
-                kept = fresh / (f"{file}.yours" if (fresh / file).exists() else file)
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(out / file, kept, follow_symlinks=False)
-            out.rename(earlier)
-        fresh.rename(out)
-    except OSError as error:
-        raise InputError(
-            f"--out {name}: writing failed ({error.strerror}). Free some space, or choose another place."
-        ) from None
-    finally:
-        if earlier.exists() and not out.exists():
-            earlier.rename(out)
-        for leftover in (fresh, earlier):
-            shutil.rmtree(leftover, ignore_errors=True)
