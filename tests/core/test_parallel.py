@@ -2,6 +2,7 @@ import os
 import threading
 import time
 
+import joblib
 import pandas as pd
 import pytest
 
@@ -9,12 +10,15 @@ import latentsig
 from latentsig.core.parallel import Runner, checkpoint, listener
 
 
-def test_an_error_in_one_task_ends_the_others():
-    running, stopped = threading.Event(), threading.Event()
+def test_an_error_in_one_task_ends_the_others(monkeypatch):
+    # A runner starts no more threads than there are cores, and the two tasks must overlap on any machine.
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    running = threading.Event()
+    stopped = threading.Event()
 
     def task(_, index):
         if index == 0:
-            running.wait(5)
+            assert running.wait(20)
             raise KeyError
         running.set()
         try:
@@ -26,7 +30,7 @@ def test_an_error_in_one_task_ends_the_others():
 
     with pytest.raises(KeyError):
         Runner(2).map(task, None, [0, 1], "")
-    assert stopped.wait(20) or not running.is_set()
+    assert stopped.wait(20)
 
 
 def test_a_cluster_gives_the_local_result_though_a_worker_dies(cohort, quick):

@@ -146,6 +146,11 @@ def _checked_call(command: str, given: dict[str, Any], settings: Mapping[str, An
     if is_path(source) and source not in BUILT_IN:
         record(source, journal)
     runner = Runner(given.get("threads"), given.get("scheduler"), given.get("device", "cpu"), given["quiet"])
+    runner.check_scheduler()
+    if runner.device == "gpu":
+        from latentsig.models.backend import find_device
+
+        find_device(runner.device)
     options = {name: _plain(value) for name, value in given.items()}
     if isinstance(given.get("where"), Mapping):
         options["where"] = [f"{column}={value}" for column, value in conditions_of(given["where"])]

@@ -12,7 +12,9 @@ from typing import Any, TypeVar
 import joblib
 from threadpoolctl import threadpool_limits
 
-from latentsig.core.errors import InputError
+from latentsig.core.errors import InputError, choose
+
+DEVICES = ("cpu", "gpu")
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -54,6 +56,12 @@ class Runner:
     def __post_init__(self) -> None:
         if self.threads is not None and self.threads < 1:
             raise InputError(f"--threads is {self.threads}. Give 1 or more, or leave it out to use every core.")
+        choose("--device", self.device, DEVICES)
+
+    def check_scheduler(self) -> None:
+        """Refuse now a cluster that `map` could not reach later."""
+        with self._backend():
+            pass
 
     @property
     def workers(self) -> int:

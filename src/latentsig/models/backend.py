@@ -7,10 +7,17 @@ from typing import Any
 
 import jax
 import platformdirs
+from jaxlib import xla_client
 
 from latentsig.core.errors import InputError, choose
+from latentsig.core.parallel import DEVICES
 
 _STARTING = threading.Lock()
+
+
+@cache
+def _first_process() -> int:
+    return os.getpid()
 
 
 @cache
@@ -22,11 +29,26 @@ def _start() -> None:
             jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
+@cache
+def _cpu() -> Any:
+    """A client of our own. `jax.devices("cpu")` would start every backend, and CUDA's takes 75% of a card's memory;
+    limiting `jax_platforms` would deny the GPU to the rest of the process."""
+    client: Any = xla_client.make_cpu_client()
+    return client.devices()[0]
+
+
 def find_device(name: str) -> Any:
     """The first JAX device of kind `cpu` or `gpu`."""
-    choose("--device", name, ("cpu", "gpu"))
+    choose("--device", name, DEVICES)
+    if _first_process() != os.getpid():
+        raise InputError(
+            "This process was forked from one that had trained an autoencoder, and JAX's threads do not survive a fork."
+            ' Start worker processes with multiprocessing.get_context("spawn").'
+        )
     with _STARTING:
         _start()
+        if name == "cpu":
+            return _cpu()
         try:
             return jax.devices(name)[0]
         except RuntimeError:
