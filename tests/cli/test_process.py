@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from latentsig import InputError
+from latentsig.api.run import started
+
 # Runs the program with a statement of the test's in the place of the analysis.
 STAND_IN = """
 import gc, signal, sys, time, latentsig
@@ -33,6 +36,7 @@ statement = sys.argv.pop()
 main()
 """
 PROGRAM = [sys.executable, "-m", "latentsig"]
+QUIET = {"out": None, "force": False, "quiet": True}
 
 
 def run_with(statement):
@@ -104,3 +108,8 @@ def test_file_names_in_latin_1_work(write, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     assert json.loads((out / "summary.json").read_bytes())["inputs"][0]["name"].endswith(r"donn\xe9es.txt")
     assert r"donn\xe9es" in (out / "enrichment.tsv").read_text()
+
+
+def test_a_name_that_a_library_cannot_encode_is_refused():
+    with pytest.raises(InputError, match=r"caf\\xe9.parquet: .* Rename it"), started("inspect", QUIET):
+        "caf\udce9.parquet".encode()

@@ -22,6 +22,7 @@ from latentsig.io.cohorts import conditions_of, read_cohort
 from latentsig.io.columns import Clinical
 from latentsig.io.destination import check_destination, located
 from latentsig.io.interrupts import watched
+from latentsig.io.output import legible
 from latentsig.io.text import PathName, is_path, record
 
 if TYPE_CHECKING:
@@ -128,9 +129,18 @@ class Call:
 
 
 @contextmanager
+def _encodable() -> Iterator[None]:
+    """Some libraries cannot take a file name that is not UTF-8."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        raise InputError(f"{legible(error.object[:200])}: this name is not {error.encoding}. Rename it.") from None
+
+
+@contextmanager
 def started(command: str, given: Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Iterator[Call]:
     """`given` are the command's arguments, and `settings` the recipe entries that some of them override."""
-    with watched():
+    with watched(), _encodable():
         call = _checked_call(command, dict(given), settings)
         # One BLAS thread, whatever --threads is: its sums depend on how the work is split.
         with threadpool_limits(1, "blas"):
