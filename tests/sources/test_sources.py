@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import shlex
 import socket
 import threading
@@ -113,6 +114,51 @@ def test_an_rna_seq_series_comes_with_ncbis_counts(server):
     assert (found.scale, found.id_type) == ("counts", "Entrez")
 
 
+def test_forbidden_is_asked_again_and_never_taken_for_absent(server):
+    serve_series(server, "")
+    server.routes["/www.ncbi.nlm.nih.gov/geo/download/"] = [*[403] * 5, gzip.compress(b"GeneID\tGSM1\n7157\t5\n")]
+    with pytest.raises(InputError, match="status 403"):
+        latentsig.fetch("GSE42568", **server.options)
+    assert "raw_counts" in latentsig.fetch("GSE42568", **server.options).uses[0]
+
+
+@pytest.mark.parametrize("table", [b"ID\tGB_ACC\np1\tAA1234\n", b"ID\tGB_ACC\tGene Symbol\np1\tAA1234\t\n"])
+def test_a_platform_without_symbols_is_not_suggested(server, table):
+    serve_series(server, "p1\t1.5\t2.5\np2\t3.5\t4.5\n")
+    server.routes["/www.ncbi.nlm.nih.gov/geo/query/acc.cgi"] = [b"^PLATFORM = GPL570\n!platform_table_begin\n" + table]
+    fetched = latentsig.fetch(["GSE42568", "GPL570"], **server.options)
+    (use,) = fetched.uses
+    assert latentsig.inspect(**as_keywords(use)).gene_count == 2
+    assert "no gene symbols" in fetched.cautions[0]
+
+
+def test_every_name_is_checked_before_any_download(server):
+    with pytest.raises(InputError, match="no source"):
+        latentsig.fetch(["hgnc", "reactom"], **server.options)
+    assert not server.asked
+
+
+def test_a_new_months_listing_is_followed_and_the_last_serves_offline(server):
+    folder = "/data.wikipathways.org/current/gmt/"
+    for month in ("01", "02"):
+        name = f"wikipathways-2025{month}10-gmt-Homo_sapiens.gmt"
+        server.routes = {folder: [name.encode()], folder + name: [GMT]}
+        assert latentsig.fetch("wikipathways", **server.options).files["wikipathways.gmt"].source.endswith(name)
+    server.routes = {folder: [503]}
+    assert "the copy of" in latentsig.fetch("wikipathways", **server.options).cautions[0]
+    with pytest.raises(InputError, match="status 503"):
+        latentsig.fetch("wikipathways", refresh=True, **server.options)
+
+
+def test_an_old_download_is_renewed(server, tmp_path):
+    server.routes[HGNC] = [b"old\n", b"new\n"]
+    today = latentsig.fetch("hgnc", **server.options).files["hgnc.tsv"].date
+    record = next((tmp_path / "cache").rglob("record.json"))
+    record.write_text(record.read_text().replace(today, "2020-01-01"))
+    latentsig.fetch("hgnc", **server.options)
+    assert (tmp_path / "out" / "hgnc.tsv").read_text() == "new\n"
+
+
 def test_a_tcga_cohort_gets_one_sample_table(server):
     tables = {
         "star_counts": "Ensembl_ID\tTCGA-A1-0001-01A\tTCGA-A1-0001-11A\nENSG00000141510.1\t3.5\t4.5\n",
@@ -201,12 +247,44 @@ def test_literature_sends_only_symbols_and_the_disease_at_a_polite_rate(server):
     server.routes["/eutils.ncbi.nlm.nih.gov/entrez/eutils/esearch.fcgi"] = [
         lambda path, _: {"esearchresult": {"count": "12" if "IL13" in path else "0"}}
     ]
-    table = latentsig.literature(["TP53", "IL13", "patient-007"], disease='asthma"[All]', **server.options).literature
+    found = latentsig.literature(["TP53", "IL13", "patient-007"], disease='asthma"[All]', **server.options)
+    table = found.literature
+    assert "patient-007" in found.decisions[0]
     assert table[["symbol", "pubmed", "open_targets"]].to_numpy().tolist() == [["IL13", 12, 0.7], ["TP53", 0, 0]]
     assert parse_qs(urlsplit(server.asked[-1][0]).query)["term"] == [
-        '"IL13"[Title/Abstract] AND "asthma All"[Title/Abstract]'
+        '"IL13"[Title/Abstract] AND "asthma All"[Title/Abstract:~0]'
     ]
     assert "patient" not in str(server.asked).lower() and max(server.waits) > 0
+
+
+@pytest.fixture
+def pubmed(server):
+    """Knows a few words and one phrase, and answers as PubMed does for others."""
+
+    def search(path, _):
+        query = parse_qs(urlsplit(path).query)
+        assert query["tool"] == ["latentsig"]
+        exact = re.findall(r'"([^"]+)"\[Title/Abstract\]', query["term"][0])
+        unknown = [f'"{phrase}"[Title/Abstract]' for phrase in exact if phrase not in ("TP53", "HLA-A")]
+        count = 0 if unknown else 9 if exact else 4
+        return {"esearchresult": {"count": str(count), "warninglist": {"quotedphrasesnotfound": unknown}}}
+
+    server.routes["/api.platform.opentargets.org/api/v4/graphql"] = [lambda *_: {"data": {"search": {"hits": []}}}]
+    server.routes["/eutils.ncbi.nlm.nih.gov/entrez/eutils/esearch.fcgi"] = [search]
+    return server.options
+
+
+def test_a_phrase_that_pubmed_has_not_indexed_is_no_zero(pubmed):
+    found = latentsig.literature(["TP53", "HLA-A", "NKX2-1", "MLH1"], disease="severe neutrophilic asthma", **pubmed)
+    counts = found.literature.set_index("symbol")["pubmed"]
+    assert counts.dropna().to_dict() == {"TP53": 9, "HLA-A": 9, "NKX2-1": 4}
+    assert "no count: MLH1" in found.cautions[-1]
+    assert "TP53\t9\t" in (pubmed["out"] / "literature.tsv").read_text()
+
+
+def test_a_disease_that_pubmed_does_not_know_is_refused(pubmed):
+    with pytest.raises(InputError, match="spelling of --disease"):
+        latentsig.literature(["TP53"], disease="astma", **pubmed)
 
 
 def test_an_analysis_opens_no_socket(cohort, quick, monkeypatch, tmp_path):

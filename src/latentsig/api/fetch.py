@@ -15,7 +15,7 @@ from latentsig.io.text import PathName
 from latentsig.sources.addresses import Addresses
 from latentsig.sources.cache import Cache, Record
 from latentsig.sources.client import Client
-from latentsig.sources.datasets import Fetcher
+from latentsig.sources.datasets import Fetcher, check_name
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,18 @@ def fetch(
     names = [names] if isinstance(names, str) else list(names)
     if not names:
         raise InputError("There is nothing to fetch. Name a source, such as GSE42568 or reactome.")
+    for name in names:
+        check_name(name)
     destination = Path(names[0].replace(":", "-").replace("/", "-") if out is None else out)
     report = None if quiet else listener.get()
     with staged(destination, force, located([sources] if sources else [])) as folder:
-        fetcher = Fetcher(Addresses.load(sources), Cache(Client(), refresh), folder, destination, Journal())
+        journal = Journal()
+        fetcher = Fetcher(Addresses.load(sources), Cache(Client(), refresh, journal), folder, destination, journal)
         for done, name in enumerate(names):
             if report:
                 report("Downloading", done, len(names))
             fetcher.fetch(name)
-        result = FetchResult(destination, fetcher.records, tuple(fetcher.uses), tuple(fetcher.journal.cautions))
+        result = FetchResult(destination, fetcher.records, tuple(fetcher.uses), tuple(journal.cautions))
         write_json(
             {
                 "command": "fetch",

@@ -43,10 +43,13 @@ def literature(
     with started("literature", locals()) as call:
         labels = labels_of(read_gene_list(query, call.run.journal), annotation, call.run.journal)
         # Only names from the public gene table are sent, so a file given by mistake cannot leak sample ids.
-        symbols = [symbol for symbol in dict.fromkeys(to_symbols(labels)) if symbol]
+        known = to_symbols(labels)
+        symbols = [symbol for symbol in dict.fromkeys(known) if symbol]
         if not symbols or not disease.strip():
             raise InputError(
                 f"A look-up needs a disease and known gene symbols; the list has {examples(labels)}. Give --annotation"
                 " for probes."
             )
+        if unknown := list(dict.fromkeys(labels[known == ""])):
+            call.run.journal.decide(f"Left out {len(unknown)} name(s) that are no known symbol: {examples(unknown)}.")
         return call.finish(LiteratureResult, look_up(symbols, disease, Addresses.load(sources)))

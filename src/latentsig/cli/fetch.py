@@ -31,9 +31,10 @@ def fetch(
     """
     result = terminal.call("fetch", locals())
     if not quiet:
-        terminal.say(
-            f"Fetched {len(result.files)} file(s) into {result.folder}. Other commands take them as:", bold=True
-        )
+        heading = f"Fetched {len(result.files)} file(s) into {result.folder}."
+        if result.uses:
+            heading += " Other commands take them as:"
+        terminal.say(heading, bold=True)
         for use in result.uses:
             terminal.say(use, "  ")
         terminal.warn(result.cautions)

@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from latentsig.core.errors import examples
 from latentsig.core.results.biology import Literature
 from latentsig.plots import genes
-from latentsig.report.page import Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count
 
 
@@ -16,6 +17,11 @@ def literature_page(found: Literature) -> Page:
         partial(genes.counts, dict(cited.head(25)[["symbol", "pubmed"]].to_numpy()), "Papers"),
         "Longer bars are genes that more papers name together with the disease.",
     )
+    blocks: list[Block] = [chart] if len(cited) else []
+    blocks.append(Table("literature", table, "Papers, and the Open Targets association score from 0 to 1."))
+    cautions = ["A symbol that is also an ordinary word or abbreviation matches unrelated papers."]
+    if unknown := list(table["symbol"][table["pubmed"].isna()]):
+        cautions.append(f"PubMed's index lacks these symbols, so they have no count: {examples(unknown, 10)}.")
     return Page(
         f"{len(cited)} of {count(len(table), 'gene')} are named with {found.disease} in PubMed",
         (
@@ -25,13 +31,8 @@ def literature_page(found: Literature) -> Page:
         ),
         "plain",
         [("In PubMed", str(len(cited))), ("In Open Targets", str(int((table["open_targets"] > 0).sum())))],
-        [
-            Section(
-                "Literature",
-                [chart] * bool(len(cited))
-                + [Table("literature", table, "Papers, and the Open Targets association score from 0 to 1.")],
-            )
-        ],
-        "Titles and abstracts in PubMed were searched for each symbol together with the disease.",
-        ["A symbol that is also an ordinary word or abbreviation matches unrelated papers."],
+        [Section("Literature", blocks)],
+        "Titles and abstracts in PubMed were searched for each symbol together with the disease, whose words had"
+        " to be adjacent, in any order.",
+        cautions,
     )

@@ -7,6 +7,7 @@ import re
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,11 +16,17 @@ import platformdirs
 import requests
 
 from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
 from latentsig.io import limits
 from latentsig.io.text import TextFile, sha256
 from latentsig.sources.client import Client, UnusableError
 
-_CHUNK, _MOST_BYTES = 1 << 20, 16 << 30
+_Saver = Callable[[requests.Response, Path], None]
+
+_CHUNK = 1 << 20
+_MOST_BYTES = 16 << 30
+# Reactome, HGNC and others publish each release at the address of the last.
+_KEPT_DAYS = 30
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|script|meta|\?xml|!--)", re.IGNORECASE)
 
 
@@ -59,8 +66,10 @@ def _check(path: Path) -> None:
 
 
 class Cache:
-    def __init__(self, client: Client, refresh: bool) -> None:
-        self.client, self._refresh = client, refresh
+    def __init__(self, client: Client, refresh: bool, journal: Journal) -> None:
+        self._client = client
+        self._refresh = refresh
+        self._journal = journal
         self._root = Path(os.environ.get("LATENTSIG_CACHE") or platformdirs.user_cache_path("latentsig")) / "downloads"
 
     def _kept(self, path: Path) -> Download | None:
@@ -70,15 +79,12 @@ class Cache:
             return None
         return Download(path, record) if not self._refresh and path.exists() and sha256(path) == record.sha256 else None
 
-    def get(self, url: str, name: str | None = None) -> Download:
-        path = self._root / hashlib.sha256(url.encode()).hexdigest()[:16] / (name or url.rpartition("/")[2])
-        if kept := self._kept(path):
-            return kept
+    def _download(self, url: str, path: Path, save: _Saver) -> Download:
         try:
             self._root.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._root) as scratch:
                 partial = Path(scratch) / path.name
-                self.client.ask(url, lambda answer: _save(answer, partial), headers={"Accept-Encoding": "identity"})
+                self._client.ask(url, lambda answer: save(answer, partial), headers={"Accept-Encoding": "identity"})
                 record = Record(url, datetime.date.today().isoformat(), sha256(partial))
                 path.parent.mkdir(exist_ok=True)
                 partial.replace(path)
@@ -89,21 +95,34 @@ class Cache:
             ) from None
         return Download(path, record)
 
+    def _current(self, url: str, name: str, save: _Saver, days: int) -> Download:
+        """The cached copy if it is under `days` old. An older one serves only where the source fails."""
+        path = self._root / hashlib.sha256(url.encode()).hexdigest()[:16] / name
+        kept = self._kept(path)
+        expired = datetime.date.today() - datetime.timedelta(days)
+        if kept and kept.record.date > expired.isoformat():
+            return kept
+        try:
+            return self._download(url, path, save)
+        except InputError:
+            if kept is None:
+                raise
+        self._journal.caution(f"{url} could not be downloaded, so the copy of {kept.record.date} was used.")
+        return kept
+
+    def get(self, url: str, name: str | None = None) -> Download:
+        return self._current(url, name or url.rpartition("/")[2], _save, _KEPT_DAYS)
+
     def listing(self, url: str, pattern: str) -> list[str]:
-        """The file names on an index page. The names are cached, and the page never is."""
-        path = self._root / f"{hashlib.sha256(url.encode()).hexdigest()[:16]}.names"
-        if path.exists() and not self._refresh:
-            return path.read_text("utf-8").split()
+        """The file names on an index page, which is asked every time: the files of an earlier one may be gone."""
 
-        def take(answer: requests.Response) -> list[str]:
-            if names := sorted(set(re.findall(pattern, answer.text))):
-                return names
-            raise UnusableError("the server sent a web page, perhaps a CAPTCHA, that lists no such file")
+        def save_names(answer: requests.Response, path: Path) -> None:
+            names = sorted(set(re.findall(pattern, answer.text)))
+            if not names:
+                raise UnusableError("the server sent a web page, perhaps a CAPTCHA, that lists no such file")
+            path.write_text("\n".join(names), "utf-8")
 
-        names = self.client.ask(url, take)
-        self._root.mkdir(parents=True, exist_ok=True)
-        path.write_text("\n".join(names), "utf-8")
-        return names
+        return self._current(url, "names", save_names, days=0).path.read_text("utf-8").split()
 
 
 def _save(answer: requests.Response, path: Path) -> None:

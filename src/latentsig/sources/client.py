@@ -51,12 +51,14 @@ class Client:
                     if answer.ok:
                         return take(answer)
                     problem, asked = f"status {answer.status_code}", answer.headers.get("Retry-After", "")
-                    # Buckets that cannot be listed say "forbidden" for a file that is not there.
-                    if answer.status_code in (403, 404, 410):
+                    if answer.status_code in (404, 410):
                         raise NotFoundError(
                             f"{url}: not found ({problem}). Check the name, or change the address with --sources."
                         )
-                    if answer.status_code < 500 and answer.status_code not in (408, 429):
+                    if answer.status_code == 403:
+                        # NCBI says so under load, and a bucket that cannot be listed for a file that is not there.
+                        problem += ", which means a busy server or a wrong name"
+                    elif answer.status_code < 500 and answer.status_code not in (408, 429):
                         break
                     wait = min(float(asked), LONGEST_WAIT) if asked.isdecimal() else wait
             except UnusableError as error:
@@ -70,7 +72,7 @@ class Client:
         def take(answer: requests.Response) -> Answer:
             try:
                 return pick(answer.json())
-            except (ValueError, KeyError, TypeError):
+            except (ValueError, KeyError, TypeError, AttributeError):
                 raise UnusableError("the answer is not what this service documents") from None
 
         return self.ask(url, take, **request)

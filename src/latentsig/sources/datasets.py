@@ -10,6 +10,7 @@ from pathlib import Path
 from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Journal
 from latentsig.io import geo
+from latentsig.io.annotation import read_annotation
 from latentsig.io.delimited import open_text
 from latentsig.io.output import write_table
 from latentsig.io.tables import read_table
@@ -25,6 +26,26 @@ _SINGLE = {
     "lncrnadisease": ("lncrnadisease.tsv", "--disease-genes"),
 }
 NAMES = ("reactome", "wikipathways", "string", *_MSIGDB, *_SINGLE)
+_SERIES = re.compile(r"GSE\d+")
+_PLATFORM = re.compile(r"GPL\d+")
+_TCGA = re.compile("TCGA-[A-Z]+")
+_COLLECTION = re.compile(r"MSIGDB:[\w.]+")
+
+
+def check_name(name: str) -> None:
+    key = name.strip().lower()
+    if key not in NAMES and not any(form.fullmatch(key.upper()) for form in (_SERIES, _PLATFORM, _TCGA, _COLLECTION)):
+        raise InputError(
+            f'There is no source "{name}".{did_you_mean(key, NAMES)} Give a GEO series (GSE42568) or platform'
+            f" (GPL570), a TCGA cohort (TCGA-BRCA), msigdb:COLLECTION, or one of: {', '.join(NAMES)}."
+        )
+
+
+def _names_genes(platform: Path) -> bool:
+    try:
+        return bool(read_annotation(platform, Journal()).table["symbol"].any())
+    except InputError:
+        return False
 
 
 def _stem(accession: str) -> str:
@@ -53,15 +74,20 @@ class Fetcher:
     def _use(self, *words: str) -> None:
         self.uses.append(shlex.join(word if word.startswith("--") else str(self.shown_as / word) for word in words))
 
-    def _platform(self, accession: str) -> str:
+    def _platform(self, accession: str) -> tuple[str, ...]:
+        """The arguments that give its symbols, if it has any."""
         try:
-            return self._place(
-                self.cache.get(self.addresses.url("geo_platform", stem=_stem(accession), accession=accession))
-            )
+            download = self.cache.get(self.addresses.url("geo_platform", stem=_stem(accession), accession=accession))
         except NotFoundError:
-            return self._place(
-                self.cache.get(self.addresses.url("geo_platform_table", accession=accession), f"{accession}.txt")
-            )
+            download = self.cache.get(self.addresses.url("geo_platform_table", accession=accession), f"{accession}.txt")
+        file = self._place(download)
+        if _names_genes(download.path):
+            return "--annotation", file
+        self.journal.caution(
+            f"{file} has no gene symbols; some platforms give only GenBank accessions (GB_ACC) or sequences. Genes will"
+            " go by their probe ids, without pathways, unless you give --annotation a table of probe and symbol."
+        )
+        return ()
 
     def _counts(self, accession: str) -> str:
         file = f"{accession}_raw_counts_GRCh38.p13_NCBI.tsv.gz"
@@ -76,7 +102,7 @@ class Fetcher:
                 raise InputError(f"{index + file}: this is not a series matrix. Try again with --refresh.")
             if geo.has_values(opening):
                 platform = "".join(geo.series_samples(opening.rows).get("platform_id", [""])[:1])
-                annotation = ("--annotation", self._platform(platform)) if re.fullmatch(r"GPL\d+", platform) else ()
+                annotation = self._platform(platform) if _PLATFORM.fullmatch(platform) else ()
                 self._use(matrix, *annotation)
                 continue
             try:
@@ -110,12 +136,16 @@ class Fetcher:
         self._use("--sets", "reactome.gmt")
 
     def fetch(self, name: str) -> None:
-        key, accession, url = name.strip().lower(), name.strip().upper(), self.addresses.url
-        if re.fullmatch(r"GSE\d+", accession):
+        """`name` has passed `check_name`."""
+        key = name.strip().lower()
+        accession = key.upper()
+        url = self.addresses.url
+        if _SERIES.fullmatch(accession):
             self._series(accession)
-        elif re.fullmatch(r"GPL\d+", accession):
-            self._use("--annotation", self._platform(accession))
-        elif re.fullmatch("TCGA-[A-Z]+", accession):
+        elif _PLATFORM.fullmatch(accession):
+            if annotation := self._platform(accession):
+                self._use(*annotation)
+        elif _TCGA.fullmatch(accession):
             self._tcga(accession)
         elif key == "string":
             self._place(self.cache.get(url("string", kind="protein.info")))
@@ -125,14 +155,8 @@ class Fetcher:
         elif key == "wikipathways":
             latest = self.cache.listing(url(key), r"wikipathways-\d+-gmt-Homo_sapiens\.gmt")[-1]
             self._use("--sets", self._place(self.cache.get(url(key) + latest), "wikipathways.gmt"))
-        elif key in _MSIGDB or re.fullmatch(r"msigdb:[\w.]+", key):
-            kind = key.removeprefix("msigdb:")
-            self._use("--sets", self._place(self.cache.get(url("msigdb", kind=_MSIGDB.get(kind, kind))), f"{kind}.gmt"))
         elif key in _SINGLE:
             self._use(_SINGLE[key][1], self._place(self.cache.get(url(key)), _SINGLE[key][0]))
         else:
-            raise InputError(
-                f'There is no source "{name}".{did_you_mean(key, NAMES)} Give a GEO series (GSE42568) or platform'
-                " (GPL570), "
-                f"a TCGA cohort (TCGA-BRCA), msigdb:COLLECTION, or one of: {', '.join(NAMES)}."
-            )
+            kind = key.removeprefix("msigdb:")
+            self._use("--sets", self._place(self.cache.get(url("msigdb", kind=_MSIGDB.get(kind, kind))), f"{kind}.gmt"))

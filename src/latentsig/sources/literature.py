@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,16 +24,39 @@ _LINKS = """query ($disease: String!, $genes: [String!], $size: Int!) {
 }"""
 
 
-def _phrase(text: str) -> str:
-    """Quoted, with nothing left that PubMed would read as syntax."""
-    return '"' + " ".join(re.sub(r'["\[\]*]', " ", text).split()) + '"[Title/Abstract]'
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
 
 
-def _pubmed_count(client: Client, url: str, term: str) -> int:
-    params = {"db": "pubmed", "term": term, "retmode": "json", "retmax": 0} | (
-        {"api_key": client.key} if client.key else {}
-    )
-    return client.json(url, lambda answer: int(answer["esearchresult"]["count"]), params=params)
+def _phrase(text: str, adjacent: bool) -> str:
+    """Quoted, with nothing left that PubMed would read as syntax. An exact phrase is found only if PubMed's phrase
+    index has it. A search for adjacent words, in any order, needs no index, but does need two words."""
+    field = "Title/Abstract:~0" if adjacent and len(_words(text)) > 1 else "Title/Abstract"
+    cleaned = " ".join(re.sub(r'["\[\]*]', " ", text).split())
+    return f'"{cleaned}"[{field}]'
+
+
+def _count_and_unknown(answer: Any) -> tuple[int, list[str]]:
+    result = answer["esearchresult"]
+    quoted = result.get("warninglist", {}).get("quotedphrasesnotfound", [])
+    unquoted = result.get("errorlist", {}).get("phrasesnotfound", [])
+    return int(result["count"]), [phrase.partition("[")[0] for phrase in (*quoted, *unquoted)]
+
+
+def _pubmed_count(client: Client, url: str, symbol: str, disease: str) -> float:
+    """NaN where PubMed could not search for the symbol: its count is then not that of the question."""
+    params = {"db": "pubmed", "retmode": "json", "retmax": 0, "tool": "latentsig"}
+    if client.key:
+        params["api_key"] = client.key
+    # The exact symbol comes first, since in any order HLA-A is also "a HLA".
+    for gene in dict.fromkeys([_phrase(symbol, adjacent=False), _phrase(symbol, adjacent=True)]):
+        term = f"{gene} AND {_phrase(disease, adjacent=True)}"
+        count, unknown = client.json(url, _count_and_unknown, params=params | {"term": term})
+        if _words(disease) in map(_words, unknown):
+            raise InputError(f'PubMed has no title or abstract with "{disease}". Check the spelling of --disease.')
+        if not unknown:
+            return count
+    return np.nan
 
 
 def look_up(symbols: Sequence[str], disease: str, addresses: Addresses) -> Literature:
@@ -54,10 +78,7 @@ def look_up(symbols: Sequence[str], disease: str, addresses: Addresses) -> Liter
             },
             json=links,
         )
-    counts = [
-        _pubmed_count(client, addresses.url("pubmed"), f"{_phrase(symbol)} AND {_phrase(disease)}")
-        for symbol in symbols
-    ]
+    counts = [_pubmed_count(client, addresses.url("pubmed"), symbol, disease) for symbol in symbols]
     table = pd.DataFrame(
         {
             "symbol": symbols,
