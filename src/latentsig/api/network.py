@@ -51,17 +51,19 @@ def network(
     quiet: bool = False,
 ) -> NetworkResult:
     """Place a gene list in a protein network. The keywords are the options of `latentsig network`."""
-    with started(
-        "network", locals(), {"network.channels": listed(channels) or None, "network.min_score": min_score}
-    ) as call:
-        run, journal = call.run, call.run.journal
+    given = locals().copy()
+    settings = {"network.channels": None if channels is None else listed(channels), "network.min_score": min_score}
+    with started("network", given, settings) as call:
+        run = call.run
+        journal = run.journal
         sources = {"genes": query, "compared genes": compare}
         lists = {
             name: labels_of(read_gene_list(s, journal), annotation, journal)
             for name, s in sources.items()
             if s is not None
         }
-        links = read_edges(edges, run.recipe.network, journal)
+        stated = [name for name in ("channels", "min_score") if given[name] is not None]
+        links = read_edges(edges, run.recipe.network, journal, stated)
         found = explore_network(lists, links, run.recipe)
         if found is None:
             raise InputError(

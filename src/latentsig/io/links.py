@@ -1,5 +1,6 @@
 """Protein networks: STRING's exports and bulk links, and plain edge lists."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from pyarrow import csv
 from latentsig.core.arrays import Array
 from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Journal
-from latentsig.core.recipe import Network
+from latentsig.core.recipe import Network, load_recipe
+from latentsig.core.results.biology import EDGE_FILTER, EdgeFilter
 from latentsig.genes.identifiers import to_labels
 from latentsig.io.delimited import open_text
 from latentsig.io.layout import find_header
@@ -36,18 +38,43 @@ _ENDS = ("node1", "gene1", "protein1", "preferrednamea", "source", "from", "gene
 )  # fmt: skip
 
 
-def _channel_columns(name: str, names: list[str], settings: Network, journal: Journal) -> list[int]:
-    for channel in settings.channels:
+def _choose_filter(
+    name: str, names: list[str], settings: Network, stated: Collection[str], journal: Journal
+) -> EdgeFilter | None:
+    """Default settings give way to what the file has. Those that the user chose are applied or refused."""
+    channels = tuple(dict.fromkeys(settings.channels))
+    for channel in channels:
         if channel not in CHANNELS:
             raise InputError(
                 f'There is no channel "{channel}".{did_you_mean(channel, CHANNELS)} Known: {", ".join(CHANNELS)}.'
             )
-    columns = [named_column(names, *CHANNELS[channel]) for channel in settings.channels]
-    combined = named_column(names, *CHANNELS["combined"])
-    if None in columns:
-        used = "its combined score was used" if combined is not None else "every edge was used"
-        journal.note(f"{Path(name).name} lacks the evidence channels ({', '.join(settings.channels)}), so {used}.")
-        columns = [combined]
+    if "combined" in channels and len(channels) > 1:
+        raise InputError('--channels: "combined" already includes the others. Give it alone, or leave it out.')
+    present = [channel for channel in CHANNELS if named_column(names, *CHANNELS[channel]) is not None]
+    lacking = ", ".join(channel for channel in channels if channel not in present)
+    if not lacking:
+        return EdgeFilter(channels, settings.min_score)
+    default = load_recipe().network
+    has = f"Its channels: {', '.join(present) or 'none'}."
+    if "channels" in stated or settings.channels != default.channels:
+        raise InputError(
+            f"{name}: it has no scores for {lacking}. {has} Change or leave out --channels (network.channels in a"
+            " recipe)."
+        )
+    if "combined" in present:
+        journal.decide(f"{Path(name).name} has no scores for {lacking}, so its combined score was used.")
+        return EdgeFilter(("combined",), settings.min_score)
+    if "min_score" in stated or settings.min_score != default.min_score:
+        raise InputError(
+            f"{name}: it has no scores for {lacking} to filter by. {has} Leave out --min-score (network.min_score in a"
+            ' recipe), name its channels, or call its column of scores "combined_score".'
+        )
+    journal.decide(f"{Path(name).name} has no scores for {lacking}, so every edge was used.")
+    return None
+
+
+def _score_columns(names: list[str], applied: EdgeFilter | None) -> list[int]:
+    columns = [named_column(names, *CHANNELS[channel]) for channel in applied.channels] if applied else []
     return [column for column in columns if column is not None]
 
 
@@ -57,14 +84,14 @@ def _confident(scores: Array, limit: float) -> Array:
     return 1 - doubt * (1 - _STRING_PRIOR) >= limit - 1e-9
 
 
-def _bulk_links(path: Path, names: list[str], delimiter: str, settings: Network, journal: Journal) -> Array:
+def _bulk_links(path: Path, names: list[str], delimiter: str, applied: EdgeFilter | None, journal: Journal) -> Array:
     """STRING's millions of links, filtered as they stream by. Its protein table beside them gives the names."""
     tables = sorted(path.parent.glob("*protein.info*"))
     if not tables:
         raise InputError(
             f"{path} has STRING's protein ids. Put its protein.info file beside it; `latentsig fetch string` gets both."
         )
-    wanted = [names[column] for column in _channel_columns(str(path), names, settings, journal)]
+    wanted = [names[column] for column in _score_columns(names, applied)]
     types = dict.fromkeys(names[:2], pa.string()) | dict.fromkeys(wanted, pa.float64())
     options, kept = csv.ConvertOptions(column_types=types, include_columns=list(types)), [np.empty((0, 2), object)]
     try:
@@ -73,7 +100,7 @@ def _bulk_links(path: Path, names: list[str], delimiter: str, settings: Network,
                 stream, parse_options=csv.ParseOptions(delimiter=delimiter), convert_options=options
             ):
                 scores = np.array([batch[name].to_numpy(zero_copy_only=False) for name in wanted]) / 1000
-                batch = batch.filter(_confident(scores, settings.min_score)) if wanted else batch
+                batch = batch.filter(_confident(scores, applied.min_score)) if applied else batch
                 kept.append(np.column_stack([batch[name].to_numpy(zero_copy_only=False) for name in names[:2]]))
     except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
         raise InputError(f"{path}: not a whole STRING links file ({str(error)[:200]}). Download it again.") from None
@@ -94,8 +121,9 @@ def _edge_table(path: Path, journal: Journal) -> pd.DataFrame:
     return table_of(str(path), rows, journal)
 
 
-def read_edges(source: Any, settings: Network, journal: Journal) -> pd.DataFrame:
-    """Two columns of current symbols, or of the file's own names where it has no symbol."""
+def read_edges(source: Any, settings: Network, journal: Journal, stated: Collection[str] = ()) -> pd.DataFrame:
+    """Two columns of current symbols, or of the file's own names where it has no symbol. Its `attrs` hold the filter
+    that was applied. `stated` names the settings that were given as options."""
     name = "the edges DataFrame" if isinstance(source, pd.DataFrame) else str(source)
     path = None if isinstance(source, pd.DataFrame) else record(source, journal)
     opening = open_text(path) if path and path.suffix.lower() not in WORKBOOKS else None
@@ -105,7 +133,8 @@ def read_edges(source: Any, settings: Network, journal: Journal) -> pd.DataFrame
         and opening.rows[0][:2] == ["protein1", "protein2"]
         and opening.rows[-1][0].split(".")[0].isdigit()
     ):
-        pairs = _bulk_links(path, opening.rows[0], opening.delimiter, settings, journal)
+        applied = _choose_filter(name, opening.rows[0], settings, stated, journal)
+        pairs = _bulk_links(path, opening.rows[0], opening.delimiter, applied, journal)
     else:
         table = _edge_table(path, journal) if path else frame_as_text(source.reset_index(drop=True))
         names = list(table.columns)
@@ -116,7 +145,8 @@ def read_edges(source: Any, settings: Network, journal: Journal) -> pd.DataFrame
         pairs = table.iloc[
             :, ends if None not in ends else [0, 2 if name.endswith(".sif") and len(names) > 2 else 1]
         ].to_numpy(object)
-        if columns := _channel_columns(name, names, settings, journal):
+        applied = _choose_filter(name, names, settings, stated, journal)
+        if columns := _score_columns(names, applied):
             scores = np.array(
                 [read_numbers(name, list(table.iloc[:, c]), lambda i: f"{name}, edge {i + 1}") for c in columns]
             )
@@ -127,4 +157,6 @@ def read_edges(source: Any, settings: Network, journal: Journal) -> pd.DataFrame
     if not len(pairs):
         raise InputError(f"{name}: no edge is left. Check the file, or lower --min-score (now {settings.min_score:g}).")
     codes, genes = pd.factorize(pairs.ravel())
-    return pd.DataFrame(to_labels(genes)[codes].reshape(-1, 2), columns=["gene1", "gene2"], dtype=object)
+    edges = pd.DataFrame(to_labels(genes)[codes].reshape(-1, 2), columns=["gene1", "gene2"], dtype=object)
+    edges.attrs[EDGE_FILTER] = applied
+    return edges

@@ -4,7 +4,7 @@ from functools import partial
 
 from latentsig.core.errors import examples
 from latentsig.core.recipe import Recipe
-from latentsig.core.results.biology import MEASURES, Neighbourhood
+from latentsig.core.results.biology import MEASURES, EdgeFilter, Neighbourhood
 from latentsig.plots import biology
 from latentsig.report.enrich import Q
 from latentsig.report.page import Block, Chart, Page, Section, Table
@@ -52,10 +52,20 @@ def network_blocks(found: Neighbourhood | None) -> list[Block]:
     ]
 
 
-def network_methods(recipe: Recipe) -> str:
+def _filtering(applied: EdgeFilter | None) -> str:
+    if applied is None:
+        return "Every edge of the network was used, without a confidence filter."
+    if applied.channels == ("combined",):
+        return f"Edges with a combined score of {applied.min_score:g} or more were kept."
+    channels = ", ".join(applied.channels)
+    return f"Edges with a score of {applied.min_score:g} or more from the channels {channels} were kept."
+
+
+def network_methods(recipe: Recipe, found: Neighbourhood | None = None) -> str:
+    if found is None:
+        return ""
     return (
-        f"Where the network had scores, edges with {recipe.network.min_score:g} or more from the channels "
-        f"{', '.join(recipe.network.channels)} were kept. Edges among the genes were compared with those among "
+        f"{_filtering(found.edge_filter)} Edges among the genes were compared with those among "
         f"{recipe.network.random_sets:,} random lists matched on degree."
     )
 
@@ -76,6 +86,6 @@ def network_page(found: Neighbourhood, recipe: Recipe) -> Page:
             ("With their first shell", f"{len(found.nodes):,}"),
         ],
         [Section("Network", network_blocks(found))],
-        network_methods(recipe),
+        network_methods(recipe, found),
         ["Well-studied genes have more known partners, so centrality partly measures attention."],
     )

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from latentsig.core.arrays import Array, largest
 from latentsig.core.recipe import Recipe
-from latentsig.core.results.biology import MEASURES, Interconnection, Neighbourhood
+from latentsig.core.results.biology import EDGE_FILTER, MEASURES, Interconnection, Neighbourhood
 from latentsig.core.seeds import generator
 from latentsig.stats.basics import exceedance
 from latentsig.stats.graphs import adjacency, centralities, edges_within, grid_layout
@@ -102,4 +102,5 @@ def explore_network(
         _comparison(nodes, members),
         tuple(sorted(set(lists[query]) - set(names[members[query]]))),
         *_sketch(graph, members[query], names.to_numpy(object), recipe.seed),
+        edges.attrs.get(EDGE_FILTER),
     )

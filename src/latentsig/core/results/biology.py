@@ -7,6 +7,8 @@ import pandas as pd
 from latentsig.core.arrays import Array
 
 MEASURES = ("degree", "betweenness", "closeness")
+# The key in an edge table's `attrs` of the filter that it has passed.
+EDGE_FILTER = "edge_filter"
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,18 @@ class Interconnection:
     null: Array
 
 
+@dataclass(frozen=True)
+class EdgeFilter:
+    """Edges were kept if these channels together gave them at least `min_score`."""
+
+    channels: tuple[str, ...]
+    min_score: float
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Neighbourhood:
-    """Gene lists with their first shell. `sketch` places the nodes worth drawing, and `sketch_edges` joins them."""
+    """Gene lists with their first shell. `sketch` places the nodes worth drawing, and `sketch_edges` joins them.
+    `edge_filter` is None if every edge was used."""
 
     nodes: pd.DataFrame
     edges: pd.DataFrame
@@ -51,6 +62,7 @@ class Neighbourhood:
     absent: tuple[str, ...]
     sketch: pd.DataFrame
     sketch_edges: Array
+    edge_filter: EdgeFilter | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)

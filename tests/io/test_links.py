@@ -1,0 +1,44 @@
+import pandas as pd
+import pytest
+
+import latentsig
+from latentsig import InputError
+
+PLAIN = pd.DataFrame({"gene1": ["TP53", "TP53"], "gene2": ["MDM2", "MYC"]})
+COMBINED = PLAIN.assign(combined_score=[0.9, 0.5])
+CHANNELS = COMBINED.assign(experimental=[0.9, 0.1], database=0.0)
+STRICT = latentsig.load_recipe().changed({"network.min_score": 0.7})
+
+
+@pytest.mark.parametrize(
+    ("edges", "options", "kept", "text"),
+    [
+        (PLAIN, {}, 2, "Every edge of the network was used"),
+        (COMBINED, {}, 2, "a combined score of 0.4 or more"),
+        (COMBINED, {"min_score": 0.7}, 1, "a combined score of 0.7 or more"),
+        (CHANNELS, {}, 1, "a score of 0.4 or more from the channels experimental, database"),
+        (CHANNELS, {"channels": "combined"}, 2, "a combined score of 0.4 or more"),
+        (CHANNELS, {"channels": "experimental,experimental", "min_score": 0.15}, 1, "channels experimental were"),
+    ],
+)
+def test_the_methods_describe_the_filter_that_was_applied(edges, options, kept, text):
+    found = latentsig.network(["TP53"], edges=edges, **options)
+    assert len(found.edges) == kept
+    assert text in found.page.methods
+
+
+@pytest.mark.parametrize(
+    ("edges", "options", "message"),
+    [
+        (PLAIN, {"min_score": 0.4}, "--min-score"),
+        (PLAIN, {"recipe": STRICT}, "--min-score"),
+        (PLAIN, {"channels": "combined"}, "--channels"),
+        (COMBINED, {"channels": "experimental,database"}, "--channels"),
+        (CHANNELS, {"channels": "experimental,textmining"}, "no scores for textmining"),
+        (CHANNELS, {"channels": "experimental,combined"}, "already includes"),
+        (CHANNELS, {"channels": ""}, "channels"),
+    ],
+)
+def test_a_filter_that_cannot_be_applied_is_refused(edges, options, message):
+    with pytest.raises(InputError, match=message):
+        latentsig.network(["TP53"], edges=edges, **options)
