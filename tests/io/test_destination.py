@@ -157,3 +157,10 @@ def test_writing_does_without_what_windows_lacks(out, monkeypatch):
     monkeypatch.delattr(os, "chown")
     fill(out, "second", force=True)
     assert contents(out) == result("second")
+
+
+def test_a_hidden_folder_without_a_lock_is_removed_only_if_it_is_this_destinations(out, write):
+    write(".out.partial-0123abcd/a.txt", "left")
+    other = write(".backup.partial-0123abcd/a.txt", "another program's")
+    check_destination(out, True)
+    assert set(out.parent.iterdir()) == {out, other.parent}

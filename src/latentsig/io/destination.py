@@ -156,9 +156,9 @@ def staged(name: PathName, force: bool, inputs: tuple[Path, ...] = ()) -> Iterat
         fresh = stage.partial / "result"
         with stage.held():
             try:
-                # Private on the outside, so that the result inside can have the permissions that it will keep.
-                stage.partial.mkdir(mode=0o700)
-                fresh.mkdir()
+                # Private on the outside only once the result's own folder has inherited the usual permissions.
+                fresh.mkdir(parents=True)
+                stage.partial.chmod(0o700)
                 if out.exists():
                     replacing.copy_permissions(out, fresh)
                 yield fresh
