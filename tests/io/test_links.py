@@ -42,3 +42,10 @@ def test_the_methods_describe_the_filter_that_was_applied(edges, options, kept, 
 def test_a_filter_that_cannot_be_applied_is_refused(edges, options, message):
     with pytest.raises(InputError, match=message):
         latentsig.network(["TP53"], edges=edges, **options)
+
+
+def test_discover_describes_the_filter_too(cohort, quick):
+    genes = cohort[0].index
+    edges = pd.DataFrame({"gene1": genes[:-1], "gene2": genes[1:], "combined_score": 0.9})
+    found = latentsig.discover(*cohort, outcome="status", recipe=quick, edges=edges)
+    assert "a combined score of 0.4 or more" in found.page.methods

@@ -149,9 +149,9 @@ def methods(found: Discovery) -> str:
     parts += ["Traits were predicted by support-vector regression and LASSO on each fold's own features."] * bool(
         found.regression
     )
-    return " ".join(
-        [*parts, *[network_methods(found.recipe)] * bool(found.biology.network), f"The seed was {found.recipe.seed}."]
-    )
+    if found.biology.network:
+        parts.append(network_methods(found.recipe, found.biology.network))
+    return " ".join([*parts, f"The seed was {found.recipe.seed}."])
 
 
 def checklist(found: Discovery) -> list[tuple[str, str]]:

@@ -61,9 +61,7 @@ def _filtering(applied: EdgeFilter | None) -> str:
     return f"Edges with a score of {applied.min_score:g} or more from the channels {channels} were kept."
 
 
-def network_methods(recipe: Recipe, found: Neighbourhood | None = None) -> str:
-    if found is None:
-        return ""
+def network_methods(recipe: Recipe, found: Neighbourhood) -> str:
     return (
         f"{_filtering(found.edge_filter)} Edges among the genes were compared with those among "
         f"{recipe.network.random_sets:,} random lists matched on degree."
