@@ -10,9 +10,17 @@ import numpy as np
 
 from latentsig.core.arrays import Array
 from latentsig.core.errors import examples
+from latentsig.core.journal import Journal
 from latentsig.genes.bundled import gencode_genes, ncbi_genes
 
 _ENSEMBL = re.compile(r"(ENS[A-Z]*\d{6,})(\.\d+)?(_\d+)?(_PAR_Y)?", re.IGNORECASE)
+_ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d{6,}(\.\d+)?(_PAR_Y)?")
+_TRANSCRIPT = re.compile(r"(ENS[A-Z]*T\d{6,}|[NX][MR]_\d+)(\.\d+)?")
+# What joins two ids of one gene. An underscore does so only beside an Ensembl id, since probes are full of them.
+_JOINT = re.compile(
+    r"\||\s\(|\)$|(?<=\d{11})[_:;, ]|(?<=\d{11}\.\d)[_:;, ]|(?<=\d{11}\.\d\d)[_:;, ]|[_:;, ](?=ENS[A-Z]*\d)"
+)
+_FEWEST_TELLING = 20
 _RIBOSOMAL = re.compile(r"M?RP[LS]\d+[AXYL]?\d?L?|RPLP[012]|RPSA|FAU|UBA52|DAP3|MRPS18[ABC]")
 
 
@@ -51,15 +59,55 @@ def _first(gene: str) -> str:
     return stable_id(re.split(r"///|\|", gene)[0].strip() if "/" in gene or "|" in gene else gene)
 
 
+def is_transcript(id_: str) -> bool:
+    return _TRANSCRIPT.match(id_) is not None
+
+
+def transcript_id(id_: str) -> str:
+    """An Ensembl or RefSeq transcript without its version, or whatever was joined to it. Others are unchanged."""
+    found = _TRANSCRIPT.match(id_)
+    return found[1] if found else id_
+
+
+def gene_within(id_: str) -> str:
+    """The Ensembl gene in an id such as GENCODE's `ENST...|ENSG...|...`, or ""."""
+    found = _ENSEMBL_GENE.search(id_)
+    return found[0] if found else ""
+
+
+def _key(gene: str, index: _Index) -> str:
+    """What to look up: of several ids joined into one, the first that is known."""
+    key = _first(gene).upper()
+    if "|" not in gene and (key.isalnum() or ("(" not in gene and "ENS" not in gene)):
+        return key
+    if key in index.official or key in index.aliases or "///" in gene:
+        return key
+    parts = [stable_id(part.strip()).upper() for part in _JOINT.split(gene)]
+    known = (part for table in (index.official, index.aliases) for part in parts if part in table)
+    return next(known, key)
+
+
+def _are_entrez(numbers: Sequence[str], entrez: dict[str, str]) -> bool:
+    """Most small numbers are some gene's Entrez id, so row numbers and numeric probes match too. Real ids match far
+    more often than other numbers of their size."""
+    numbers = [number for number in list(dict.fromkeys(numbers))[:: 1 + len(numbers) // 5000] if len(number) < 12]
+    if not numbers:
+        return False
+    unknown = np.mean([number not in entrez for number in numbers])
+    if unknown > 0.5 or len(numbers) < _FEWEST_TELLING:
+        return bool(unknown <= 0.5)
+    chance = np.mean([str(int(number) + step) not in entrez for number in numbers for step in (37, 101, 211)])
+    error = np.sqrt(chance * (1 - chance) / len(numbers))
+    return bool(unknown == 0 or unknown < min(0.6 * chance, chance - 2 * error))
+
+
 def _map(genes: Sequence[str]) -> list[str]:
-    index, keys = _index(), [_first(gene).upper() for gene in genes]
+    index = _index()
+    keys = [_key(gene, index) for gene in genes]
     symbols = [index.official.get(key, "") for key in keys]
-    numbers = [key for key in keys if key.isdigit()]
     # Row numbers and numeric probes also pass for Entrez ids, and made-up names for aliases: each table is used only
     # where the list as a whole is of that kind.
-    consecutive = len(numbers) > 20 and {str(i) for i in range(1, 21)} <= set(numbers)
-    known = sum(key in index.entrez for key in numbers) >= 0.5 * len(numbers) and not consecutive
-    extra = index.entrez if numbers and known else {}
+    extra = index.entrez if _are_entrez([key for key in keys if key.isdecimal()], index.entrez) else {}
     symbolic = sum(map(bool, symbols)) >= 0.2 * sum(map(bool, keys))
     retired = index.aliases if symbolic or len(keys) < 20 else {}
     return [
@@ -87,7 +135,7 @@ def id_type(genes: Sequence[str] | Array) -> str:
     genes = list(genes)[:: max(1, len(genes) // 2000)]
     kinds = Counter(
         "Ensembl"
-        if _ENSEMBL.fullmatch(gene)
+        if _ENSEMBL.match(gene)
         else "probe or other"
         if not symbol
         else "Entrez"
@@ -104,6 +152,22 @@ def describe_mapping(genes: Array, symbols: Array) -> str:
     return text + (
         f" {len(shared):,} symbols belong to several ids, which stay apart: {examples(shared)}." if shared else ""
     )
+
+
+def note_species(genes: Sequence[str] | Array, journal: Journal) -> None:
+    """Say so if the names are written as for mouse and rat (`Actb`), and so match human genes only in upper case."""
+    official = _index().official
+    parts = [part for gene in genes[:: 1 + len(genes) // 2000] for part in gene.split("|")]
+    matched = [part for part in parts if part.upper() in official and not part.startswith("ENS")]
+    capitalised = [
+        part for part in matched if part == part.capitalize() and part not in (part.upper(), official[part.upper()])
+    ]
+    if 2 * len(capitalised) > len(matched):
+        example = capitalised[0]
+        journal.decide(
+            f"Gene symbols are written as for mouse or rat, and were matched to human genes by name alone ({example} = "
+            f"{official[example.upper()]}), not by orthology. The bundled annotation and gene sets are human."
+        )
 
 
 def is_ribosomal(symbols: Array) -> Array:
