@@ -8,7 +8,10 @@ from scipy import stats
 
 import latentsig
 from latentsig import InputError
+from latentsig.core.parallel import Runner
 from latentsig.genes.bundled import gencode_genes, ncbi_genes
+from latentsig.io.gene_sets import read_collections
+from latentsig.workflows.enrichment import enrich_rankings
 
 GENES = [f"gene{i:04}" for i in range(1000)]
 RANKING = pd.Series(np.linspace(3, -3, 1000), GENES)
@@ -25,6 +28,60 @@ def test_many_rankings_with_redundant_sets_grouped_and_fdr_within_each_collectio
     assert rows.loc["a", "top"]["group"] == rows.loc["a", "top again"]["group"] != rows.loc["a", "bottom"]["group"]
     assert rows.loc["a", "alone"]["q"] == rows.loc["a", "alone"]["p"] > 0.5
     assert rows.loc["a", "bottom"]["leading_edge"].split(",") == GENES[:-41:-1]
+
+
+NOISE = np.random.default_rng(0).uniform(0.01, 1, 1000)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"logFC": RANKING, "logCPM": NOISE * 9 - 2, "F": RANKING**2, "PValue": NOISE},
+        {"baseMean": NOISE * 99, "log2FoldChange": RANKING, "lfcSE": NOISE, "padj": NOISE},
+        {"log2FoldChange": RANKING, "stat": RANKING**2, "pvalue": NOISE},
+        {"logFC": -RANKING, "t": RANKING, "B": NOISE - 0.5},
+        {"level": NOISE * 99, "effect": RANKING, "significance": NOISE},
+    ],
+)
+def test_a_table_of_tests_is_one_ranking(columns):
+    found = latentsig.enrich(pd.DataFrame(columns), sets=SETS)
+    assert found.enrichment.equals(latentsig.enrich(RANKING, sets=SETS).enrichment)
+    assert "ranked by column" in found.decisions[0]
+
+
+def test_rank_by_decides_between_columns():
+    table = pd.DataFrame({"logFC early": -RANKING, "logFC late": RANKING, "PValue": NOISE})
+    with pytest.raises(InputError, match=r"logFC early, logFC late.*--rank-by"):
+        latentsig.enrich(table, sets=SETS)
+    assert latentsig.enrich(table, sets=SETS, rank_by="logFC late").enrichment.set_index("set").loc["top", "nes"] > 2
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "message"),
+    [
+        (RANKING, {"background": GENES}, "Leave out --background"),
+        (GENES[:20], {"rank_by": "t"}, "Leave out --rank-by"),
+        (RANKING.rename("score"), {"rank_by": "scor"}, 'Did you mean "score"'),
+    ],
+)
+def test_an_option_that_does_not_apply_is_refused(query, options, message):
+    with pytest.raises(InputError, match=message):
+        latentsig.enrich(query, sets=SETS, **options)
+
+
+def test_a_collection_that_is_not_tested_is_named():
+    found = latentsig.enrich(RANKING, sets=[SETS, {"tiny": GENES[:2]}], quiet=True)
+    assert any("No set of sets (2)" in caution for caution in found.cautions)
+
+
+def test_units_come_strongest_first_and_a_set_counts_once(tmp_path, quick, journal):
+    weights = pd.DataFrame({"unit_1": NOISE - 0.5, "unit_2": RANKING + NOISE, "unit_3": -RANKING})
+    found = latentsig.enrich(weights, sets=SETS, out=tmp_path / "out")
+    of_units = enrich_rankings(weights, read_collections(SETS, journal), quick, Runner(1))
+    for table in (found.enrichment, of_units.enrichment, pd.read_csv(tmp_path / "out" / "enrichment.tsv", sep="\t")):
+        assert table["p"].is_monotonic_increasing and table["ranking"][0] == "unit_3"
+    assert found.running_sums[0].ranking == "unit_3"
+    assert found.page.headline == "3 gene sets enriched in 2 of 3 rankings"
 
 
 def test_a_repeated_gene_gets_its_mean():

@@ -1,6 +1,6 @@
 """`enrich`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,40 +10,41 @@ from latentsig.api.result import Result
 from latentsig.api.run import Run, started
 from latentsig.api.types import GeneSource, RecipeSource, Sets, TableSource
 from latentsig.core.arrays import Array
+from latentsig.core.cohort import GeneSets
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.results.biology import Enrichment
-from latentsig.genes.identifiers import to_symbols
+from latentsig.genes.identifiers import note_species, to_symbols
 from latentsig.io.annotation import read_annotation
 from latentsig.io.gene_lists import read_gene_list, read_genes
 from latentsig.io.gene_sets import read_collections
 from latentsig.io.text import PathName
-from latentsig.report.enrich import Q, enrich_page
+from latentsig.report.enrich import Q, enrich_page, set_count
 from latentsig.report.page import Page
-from latentsig.workflows.enrichment import annotated_genes, enrich_lists, enrich_rankings
+from latentsig.workflows.enrichment import annotated_genes, enrich_lists, enrich_rankings, strongest_first
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class EnrichResult(Result, Enrichment):
-    """`enrichment` has one row for each gene set and ranking, or for each set against a list."""
+    """`enrichment` has one row for each gene set and ranking, or for each set against a list, strongest first."""
 
     def _page(self) -> Page:
         return enrich_page(self, self.run.recipe)
 
     def _findings(self) -> dict[str, Any]:
-        passed = int((self.enrichment["q"] <= Q).sum())
+        table = self.enrichment
         return {
             "method": "gsea" if self.ranked else "over-representation",
-            "tested": len(self.enrichment),
-            "significant": passed,
+            "tested": len(table),
+            "significant": set_count(table[table["q"] <= Q]),
         }
 
 
 def labels_of(genes: list[str], annotation: TableSource | None, journal: Journal) -> Array:
     """Current symbols where they are known, and otherwise the ids themselves."""
-    symbols = to_symbols(
-        genes, None if annotation is None else read_annotation(annotation, journal).symbols_for(genes, journal)
-    )
+    given = None if annotation is None else read_annotation(annotation, journal).symbols_for(genes, journal)
+    symbols = to_symbols(genes, given)
+    note_species(given or genes, journal)
     journal.note(f"{np.mean(symbols != ''):.0%} of {len(genes):,} genes have a current symbol.")
     return np.where(symbols == "", np.array(genes, object), symbols)
 
@@ -51,17 +52,27 @@ def labels_of(genes: list[str], annotation: TableSource | None, journal: Journal
 def _rankings(rankings: pd.DataFrame, sets: Sets, annotation: TableSource | None, run: Run) -> Enrichment | None:
     """A collection in the ranking's own kind of id is matched as written, as other GSEA tools do."""
     ids = list(rankings.index)
-    collections, parts = read_collections(sets, run.journal, frozenset(ids if annotation is None else ())), []
+    collections = read_collections(sets, run.journal, frozenset(ids if annotation is None else ()))
+    parts = []
     for literal in (True, False):
         if alike := [collection for collection in collections if collection.as_written == literal]:
             labelled = rankings if literal else rankings.set_axis(labels_of(ids, annotation, run.journal))
             parts.append(enrich_rankings(labelled, alike, run.recipe, run.runner))
     found = [part for part in parts if part]
-    return (
-        replace(found[0], enrichment=pd.concat([part.enrichment for part in found], ignore_index=True))
-        if found
-        else None
-    )
+    if not found:
+        return None
+    table = strongest_first(pd.concat([part.enrichment for part in found]))
+    _note_untested(collections, table, run.journal)
+    return Enrichment(table, True, tuple(curve for part in found for curve in part.running_sums))
+
+
+def _note_untested(collections: list[GeneSets], table: pd.DataFrame, journal: Journal) -> None:
+    tested = set(table["collection"])
+    if untested := [collection.name for collection in collections if collection.name not in tested]:
+        journal.caution(
+            f"No set of {examples(untested)} was tested, since none has a usable number of these genes. Check its "
+            "kind of id, --min-size and --max-size."
+        )
 
 
 def _list(
@@ -78,7 +89,10 @@ def _list(
         universe = labels_of(read_gene_list(background, run.journal), annotation, run.journal)
     if outside := sorted(set(labels) - set(universe)):
         run.journal.note(f"Left out {len(outside)} listed gene(s) that the background lacks: {examples(outside)}.")
-    return enrich_lists({"genes": labels}, universe, collections, run.recipe)
+    found = enrich_lists({"genes": labels}, universe, collections, run.recipe)
+    if found:
+        _note_untested(collections, found.enrichment, run.journal)
+    return found
 
 
 def enrich(
@@ -86,6 +100,7 @@ def enrich(
     *,
     sets: Sets = None,
     background: GeneSource | None = None,
+    rank_by: str | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
     annotation: TableSource | None = None,
@@ -96,7 +111,7 @@ def enrich(
     force: bool = False,
     quiet: bool = False,
 ) -> EnrichResult:
-    """GSEA of a ranking (a `.rnk` file, a Series, or a table with one ranking a column), or over-representation of a
+    """GSEA of a ranking (a `.rnk` file, a Series, a table of tests or of units' weights), or over-representation of a
     list.
 
     The keywords are the options of `latentsig enrich`. Without `sets`, the bundled Gene Ontology is used.
@@ -108,13 +123,20 @@ def enrich(
         "enrichment.max_size": max_size,
     }
     with started("enrich", given, sizes) as call:
-        run, genes = call.run, read_genes(query, call.run.journal)
+        run = call.run
+        genes = read_genes(query, run.journal, rank_by)
         ranked = isinstance(genes, pd.DataFrame)
-        found = (
-            _list(genes, background, sets, annotation, run)
-            if isinstance(genes, list)
-            else _rankings(genes, sets, annotation, run)
-        )
+        if isinstance(genes, list):
+            if seed is not None:
+                run.journal.decide("--seed changes nothing here: a list is tested exactly, with no random draws.")
+            found = _list(genes, background, sets, annotation, run)
+        elif background is not None:
+            raise InputError(
+                f"{run.options['query']}: it is a ranking, whose own genes are the background of GSEA. Leave out "
+                "--background, or give a list of genes without scores."
+            )
+        else:
+            found = _rankings(genes, sets, annotation, run)
         if found is None:
             limits = run.recipe.enrichment
             raise InputError(

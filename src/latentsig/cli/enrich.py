@@ -10,6 +10,7 @@ def enrich(
     query: Annotated[str, o.argument("A ranking, a table of rankings, or a gene list.", "RANKING|GENES")],
     sets: o.Sets = None,
     background: Annotated[str | None, o.option("For a list: the genes that were measured.", "FILE")] = None,
+    rank_by: Annotated[str | None, o.option("For a table: the column that ranks the genes.", "COL")] = None,
     min_size: Annotated[int | None, o.option("The smallest set. Default: 15 for a ranking, 5 for a list.", "N")] = None,
     max_size: Annotated[int | None, o.option("The largest set. Default: 500.", "N")] = None,
     annotation: o.Annotation = None,

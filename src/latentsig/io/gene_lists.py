@@ -14,6 +14,7 @@ from latentsig.genes.dates import repair_dates
 from latentsig.io.layout import Row, find_header, is_number, is_remark, reach
 from latentsig.io.matrix_columns import ID_NAMES, SYMBOL_NAMES, repeated
 from latentsig.io.numbers import is_missing, read_numbers
+from latentsig.io.rankings import ranking_columns, stated_column
 from latentsig.io.tables import as_text, fold, frame_as_text, named_column, read_rows, table_of
 from latentsig.io.text import is_path, record
 
@@ -84,20 +85,25 @@ def read_gene_list(source: Any, journal: Journal) -> list[str]:
     return _listed(*_gene_table(source, journal), journal)
 
 
-def read_genes(source: Any, journal: Journal) -> list[str] | pd.DataFrame:
-    """A gene list; or, where numbers stand beside the genes, one ranking a column, indexed by gene."""
+def read_genes(source: Any, journal: Journal, rank_by: str | None = None) -> list[str] | pd.DataFrame:
+    """A gene list; or, where numbers stand beside the genes, their rankings, indexed by gene."""
     name, table = _gene_table(source, journal)
     names = list(table.columns)
     key = named_column(names, *ID_NAMES) or 0
     scores = [i for i in range(key + 1, len(names)) if fold(names[i]) not in ID_NAMES and _is_numeric(table.iloc[:, i])]
     if not scores and name.lower().endswith((".rnk", ".rnk.gz")):
         raise InputError(f"{name}: found no scores. A ranking has a gene and a number on each line.")
-    if not scores or named_column(names, *_LIST_TABLES) is not None:
+    if rank_by is not None:
+        chosen = [stated_column(name, [names[i] for i in scores], rank_by)]
+    elif not scores or named_column(names, *_LIST_TABLES) is not None:
         return _listed(name, table, journal)
-    statistic = named_column(names, "t", "stat")
-    if statistic in scores and len(scores) > 1:
-        journal.note(f'{Path(name).name}: ranked by the column "{names[statistic]}".')
-        scores = [statistic]
+    else:
+        chosen = ranking_columns(name, {names[i]: table.iloc[:, i].tolist() for i in scores})
+    if len(scores) > 1:
+        ranked = f'column "{chosen[0]}"' if len(chosen) == 1 else f"each of its {len(chosen)} columns"
+        hint = "" if rank_by else " --rank-by overrides this."
+        journal.decide(f"{Path(name).name}: genes are ranked by {ranked}.{hint}")
+    scores = [i for i in scores if names[i] in chosen]
     ids = _ids(table, journal)
     columns = {
         names[i]: read_numbers(name, list(table.iloc[:, i]), lambda row: f'{name}, gene "{ids[row][:40]}"')

@@ -19,6 +19,11 @@ CO_EXPRESSION = (
 )
 
 
+def set_count(table: pd.DataFrame) -> int:
+    """A set counts once, however many rankings it was tested against."""
+    return len(table.drop_duplicates(["collection", "set"]))
+
+
 def _leaders(found: Enrichment) -> pd.DataFrame:
     """The strongest set of each group, taken evenly from all rankings or lists."""
     table, source = found.enrichment, "ranking" if found.ranked else "list"
@@ -56,7 +61,7 @@ def enrichment_blocks(found: Enrichment | None, name: str, caption: str) -> list
             " the score."
         )
         blocks.append(Chart(f"{name}_running_sums", partial(biology.running_sums, curves), reading))
-    table = found.enrichment.sort_values("p", kind="stable")
+    table = found.enrichment
     measures = (
         ["nes", "q", "collection", "leading_edge"]
         if found.ranked
@@ -75,7 +80,7 @@ def enrichment_blocks(found: Enrichment | None, name: str, caption: str) -> list
 
 def enrich_page(found: Enrichment, recipe: Recipe) -> Page:
     table, settings = found.enrichment, recipe.enrichment
-    passed = table[table["q"] <= Q].sort_values("p", kind="stable")
+    passed = table[table["q"] <= Q]
     leaders = passed["set"][passed["group"] == passed["set"]].unique()
     test = (
         f"Sets of {settings.min_size} to {settings.max_size} ranked genes were tested by preranked GSEA, weighted by"
@@ -87,20 +92,29 @@ def enrich_page(found: Enrichment, recipe: Recipe) -> Page:
             " hypergeometric test."
         )
     )
+    headline = f"{count(set_count(passed), 'gene set')} enriched" if len(passed) else "No gene set is enriched"
+    facts = [("Tests", f"{len(table):,}"), ("FDR under 5%", f"{len(passed):,}")]
+    family = "each collection"
+    rankings = table["ranking"].nunique() if found.ranked else 1
+    if rankings > 1:
+        family = "each collection and ranking"
+        facts = [
+            ("Gene sets tested", f"{set_count(table):,}"),
+            ("Pairs of a set and a ranking", f"{len(table):,}"),
+            ("Pairs with FDR under 5%", f"{len(passed):,}"),
+        ]
+        if len(passed):
+            headline += f" in {passed['ranking'].nunique()} of {rankings} rankings"
     return Page(
-        f"{count(len(passed), 'gene set')} enriched" if len(passed) else "No gene set is enriched",
+        headline,
         (
             f"The strongest distinct ones: {'; '.join(leaders[:3])}."
             if len(passed)
             else "None has a false discovery rate under 5%."
         ),
         "good" if len(passed) else "plain",
-        [
-            ("Tests", f"{len(table):,}"),
-            ("FDR under 5%", f"{len(passed):,}"),
-            ("Collections", str(table["collection"].nunique())),
-        ],
+        [*facts, ("Collections", str(table["collection"].nunique()))],
         [Section("Gene sets", enrichment_blocks(found, "enrichment", "The gene sets, strongest first."))],
-        f"{test} The false discovery rate was controlled within each collection (Benjamini-Hochberg).",
+        f"{test} The false discovery rate was controlled within {family} (Benjamini-Hochberg).",
         [CO_EXPRESSION],
     )

@@ -60,6 +60,12 @@ def _table(sets: Membership, p: Array, **columns: Array) -> pd.DataFrame:
     return table.assign(**columns).sort_values(["p", "set"], kind="stable")
 
 
+def strongest_first(table: pd.DataFrame) -> pd.DataFrame:
+    """By p across all rankings or lists. The size of the normalised score breaks ties."""
+    size = table["nes"].abs().to_numpy() if "nes" in table else np.zeros(len(table))
+    return table.iloc[np.lexsort((-size, table["p"].to_numpy()))].reset_index(drop=True)
+
+
 def _groups(table: pd.DataFrame, genes: Sequence[Iterable[str]]) -> list[str]:
     """For each significant set, the strongest set that is driven by mostly the same genes; often itself."""
     leaders: dict[str, set[str]] = {}
@@ -121,7 +127,8 @@ def enrich_rankings(
     ]
     if not found:
         return None
-    table = pd.concat([one.enrichment for one in found], ignore_index=True)
+    found.sort(key=lambda one: one.enrichment["p"].min())
+    table = strongest_first(pd.concat([one.enrichment for one in found]))
     first = ["set", "size", "p", "q", "es", "nes", "leading_edge"]
     return Enrichment(
         table[[*first, "collection", "ranking", "group"]], True, sum((one.running_sums for one in found), ())
@@ -148,4 +155,4 @@ def enrich_lists(
     if not tables:
         return None
     columns = ["set", "size", "p", "q", "overlap", "expected", "genes", "collection", "list", "group"]
-    return Enrichment(pd.concat(tables, ignore_index=True)[columns], False, ())
+    return Enrichment(strongest_first(pd.concat(tables))[columns], False, ())
