@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from latentsig.core.errors import InputError
+from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.io.delimited import Opening, read_delimited
 from latentsig.io.grid import Grid
@@ -39,6 +39,32 @@ def read_gct(opening: Opening, journal: Journal) -> Grid:
     return replace(grid, format=f"GCT {opening.rows[0][0][1:]}", genes_in_rows=True, clinical=clinical)
 
 
+def _classes(path: Path, names: list[str], used: list[str]) -> dict[str, str]:
+    """The class of each label, in order of first use.
+
+    GSEA gives the first name to the first label that it meets. GenePattern gives it to label 0.
+    """
+    if set(used) <= set(names):
+        return dict(zip(used, used, strict=True))
+    spelt = {name.casefold(): name for name in names}
+    stated = {label: spelt[label.casefold()] for label in used if label.casefold() in spelt}
+    if len(stated) == len(used):
+        return stated
+    if set(used) <= set(map(str, range(len(names)))):
+        stated = {label: names[int(label)] for label in used}
+    elif all(re.fullmatch("[0-9]{1,9}", label) for label in used):
+        stated = dict(zip(sorted(used, key=int), names, strict=False))
+    by_order = dict(zip(used, names, strict=False))
+    for label, name in stated.items():
+        if name != by_order[label]:
+            raise InputError(
+                f'{path}: label {label} is "{by_order[label]}" by GSEA\'s rule, which follows the order of first use, '
+                f'and "{name}" by GenePattern\'s, which follows the label itself. Write the class names '
+                f"({examples(names)}) in place of the labels on line 3."
+            )
+    return by_order
+
+
 def read_cls(path: Path) -> pd.DataFrame:
     """Labels without ids, in the order of the matrix's columns."""
     lines = [cells for line in TextFile(path).lines() if (cells := re.findall(r'[^\s;,"]+', line))]
@@ -48,14 +74,8 @@ def read_cls(path: Path) -> pd.DataFrame:
             return pd.DataFrame(profiles, dtype=object)
     elif len(lines) >= 3 and lines[1][0].startswith("#"):
         names, labels = " ".join(lines[1])[1:].split(), [label for line in lines[2:] for label in line]
-        used = list(dict.fromkeys(labels))
-        if set(used) <= set(names):
-            meaning = dict(zip(names, names, strict=True))
-        elif set(used) <= set(map(str, range(len(names)))):
-            meaning = {str(code): name for code, name in enumerate(names)}
-        else:
-            meaning = dict(zip(used, names, strict=False))
-        if lines[0][0] == str(len(labels)) and len(used) <= len(names):
+        if lines[0][0] == str(len(labels)) and len(set(labels)) <= len(names):
+            meaning = _classes(path, names, list(dict.fromkeys(labels)))
             return pd.DataFrame({"class": [meaning[label] for label in labels]}, dtype=object)
     raise InputError(
         f"{path}: a CLS file has its numbers of samples and classes, then # and the class names, then one label a "

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.genes.identifiers import describe_mapping, to_symbols
+from latentsig.genes.identifiers import describe_mapping, note_species, to_symbols
 from latentsig.io import barcodes
 from latentsig.io.annotation import read_annotation
 from latentsig.io.assembly import assemble
@@ -21,15 +20,17 @@ from latentsig.io.columns import Clinical
 from latentsig.io.delimited import sample_name
 from latentsig.io.formats import read_grid
 from latentsig.io.grid import Grid
-from latentsig.io.matching import id_column, join
+from latentsig.io.matching import pair
 from latentsig.io.matrix_columns import repeated
+from latentsig.io.measures import one_measure
 from latentsig.io.patients import patients_of
-from latentsig.io.sheets import Sheet, read_sheet, tidy
+from latentsig.io.repeated_rows import merge_rows, rows_where
+from latentsig.io.sample_ids import FEWEST_SHARED, fits, join
+from latentsig.io.sheets import Sheet, read_sheet, tidy, transposed
 from latentsig.io.tables import fold
+from latentsig.io.transcripts import by_gene
 
 Where = str | Sequence[str] | Mapping[str, Any] | None
-
-_FEWEST_SHARED = 4
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,21 @@ class Selection:
     clinical: Clinical
 
 
-def _genes_in_rows(grid: Grid, sheet: Sheet | None, journal: Journal, samples_in_rows: bool) -> bool:
+def _shared(ids: Sequence[str], sheet: Sheet, stated: str | None = None) -> int:
+    return len(sheet.table) == len(ids) if sheet.positional else len(fits(ids, sheet, stated)[0].pairs)
+
+
+def _genes_in_rows(
+    grid: Grid, sheet: Sheet | None, stated: str | None, journal: Journal, samples_in_rows: bool
+) -> bool:
     if grid.genes_in_rows is not None:
         return grid.genes_in_rows
-    rows, columns = grid.row_ids, grid.column_ids
+    rows = grid.row_ids
+    columns = [name for name in grid.column_ids if name] or grid.column_ids
     votes = []
     if sheet is not None:
-        shared = [
-            (len(sheet.table) == len(ids)) if sheet.positional else id_column(ids, sheet)[1] for ids in (columns, rows)
-        ]
-        votes.append((shared[0] / len(columns) - shared[1] / len(rows), "the sample table's ids"))
+        lead = _shared(columns, sheet, stated) / len(columns) - _shared(rows, sheet, stated) / max(1, len(rows))
+        votes.append((lead, "the sample table's ids"))
     if re.match("sample|patient|subject", fold(grid.corner)) and len(rows) <= max(len(columns), 2000):
         votes.append((-1, "the first column's name"))
     if re.match("gene|probe|hugo|ensembl|idref|symbol|feature|transcript|entrez", fold(grid.corner)):
@@ -75,38 +81,71 @@ def conditions_of(where: Where) -> list[tuple[str, str]]:
     return [(column.strip(), value.lstrip("=").strip()) for column, _, value in conditions]
 
 
+def _upright(sheet: Sheet, grid: Grid, journal: Journal) -> Sheet:
+    """The sheet with one row a sample, if it is its header that holds the ids."""
+    header = list(sheet.table.columns[1:])
+    axes = [ids for ids in (grid.column_ids, grid.row_ids) if ids]
+    if sheet.positional or len(header) < FEWEST_SHARED or not axes:
+        return sheet
+    in_header = len(pair(min(axes, key=len), header))
+    if in_header >= FEWEST_SHARED and all(2 * _shared(ids, sheet) < in_header for ids in axes):
+        return transposed(sheet, journal)
+    return sheet
+
+
+def _stated_column(grid: Grid, sheet: Sheet | None, id_name: str | None, journal: Journal) -> str | None:
+    if id_name is None:
+        return None
+    if sheet is None or sheet.positional:
+        reason = f"{grid.name} comes with no sample table" if sheet is None else f"{sheet.name} has labels but no ids"
+        raise InputError(
+            f'{reason}, so --id-column "{id_name}" names nothing. Give a table with ids as --samples, or leave it out.'
+        )
+    return Clinical(sheet.name, sheet.table, journal).find(id_name)
+
+
+def _own_names(ids: Sequence[str]) -> dict[str, int]:
+    """Each sample's place, where no table names them. Paths of alignments are cut to the file's name."""
+    places = {name: place for place, name in enumerate(ids) if name}
+    if not all(name.lower().endswith((".bam", ".sam")) for name in places):
+        return places
+    short = {sample_name(re.split(r"[/\\]", name)[-1]): place for name, place in places.items()}
+    return short if len(short) == len(places) else places
+
+
 def select_samples(
     grid: Grid, samples: Any, id_name: str | None, where: Where, journal: Journal, samples_in_rows: bool = False
 ) -> Selection:
     sheet = None if samples is None else read_sheet(samples, journal)
     if sheet is None and grid.clinical is not None and grid.clinical.shape[1] > 1:
         sheet = tidy(grid.name, grid.clinical, journal)
-    genes_in_rows = _genes_in_rows(grid, sheet, journal, samples_in_rows)
+    if not samples_in_rows:
+        listed = set() if sheet is None else {*sheet.table.columns, *sheet.table.to_numpy().ravel()}
+        grid = replace(grid, column_ids=one_measure(grid, listed, journal))
+    if sheet is not None:
+        sheet = _upright(sheet, grid, journal)
+    stated = _stated_column(grid, sheet, id_name, journal)
+    genes_in_rows = _genes_in_rows(grid, sheet, stated, journal, samples_in_rows)
     ids = grid.column_ids if genes_in_rows else grid.row_ids
     if twice := [name for name in repeated(ids) if name]:
         raise InputError(f"{grid.name}: sample {examples(twice)} appears more than once. Remove or rename the repeat.")
     if sheet is None:
-        places = [place for place, name in enumerate(ids) if name]
-        short = [sample_name(re.split(r"[/\\]", ids[place])[-1]) for place in places]
-        is_path = all(ids[place].lower().endswith((".bam", ".sam")) for place in places) and not repeated(short)
-        table = pd.DataFrame(index=short if is_path else [ids[place] for place in places])
+        places = _own_names(ids)
+        table = pd.DataFrame(index=list(places))
     else:
-        joined = join(grid.name, ids, sheet, journal, _FEWEST_SHARED)
-        places, table = joined.places, sheet.table.iloc[joined.rows].set_axis(joined.names)
+        joined = join(grid.name, ids, sheet, stated, journal)
+        places = joined.places
+        table = sheet.table.iloc[[row for rows in joined.rows.values() for row in rows]]
+        table = table.set_axis([name for name, rows in joined.rows.items() for _ in rows])
     table = barcodes.describe_specimens(list(table.index), table, journal)
     clinical = Clinical(sheet.name if sheet else grid.name, table, journal)
 
-    conditions, kept = conditions_of(where), np.ones(len(places), bool)
+    conditions = conditions_of(where)
     if grid.selection and grid.selection[0] in table and all(name != grid.selection[0] for name, _ in conditions):
         conditions.append(grid.selection)
         journal.caution(f"The file spans several platforms. Kept {'='.join(grid.selection)}; --where chooses another.")
-    for column, value in conditions:
-        kept &= clinical.matches(column, value)
-        journal.note(f"--where {column}={value} leaves {kept.sum()} of {len(kept)} samples.")
-    if not kept.any():
-        raise InputError(f"{clinical.name}: no sample is left to analyse. Check the ids, and loosen any --where.")
-    chosen = sorted(np.flatnonzero(kept), key=list(table.index).__getitem__)
-    return Selection(genes_in_rows, [places[i] for i in chosen], Clinical(clinical.name, table.iloc[chosen], journal))
+    clinical = merge_rows(replace(clinical, table=table.loc[rows_where(clinical, conditions)]))
+    return Selection(genes_in_rows, [places[name] for name in clinical.table.index], clinical)
 
 
 def read_cohort(
@@ -124,16 +163,19 @@ def read_cohort(
     grid = read_grid(expression, journal)
     chosen = select_samples(grid, samples, id_column, where, journal)
     groups = patients_of(chosen.clinical, group, journal)
+    known = None if annotation is None else read_annotation(annotation, journal)
+    grid = by_gene(grid, known, journal)
     with ThreadPoolExecutor(1) as pool:
         # The gene tables load while the values are copied, which needs no interpreter lock.
         pool.submit(to_symbols, [])
         matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, journal, streamed)
     given = [grid.symbols[place] for place in matrix.first] if grid.symbols else None
-    if annotation is not None:
-        annotated = read_annotation(annotation, journal).symbols_for(matrix.genes, journal)
+    if known is not None:
+        annotated = known.symbols_for(matrix.genes, journal)
         given = [first or second for first, second in zip(annotated, given or annotated, strict=True)]
     symbols = to_symbols(matrix.genes, given)
     journal.note(describe_mapping(matrix.genes, symbols))
+    note_species(given or matrix.genes, journal)
     return Cohort(
         matrix.values,
         chosen.clinical.table.index.to_numpy(object),

@@ -1,52 +1,55 @@
 """Choosing the reader for a matrix."""
 
-import hashlib
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from latentsig.core.arrays import Array
-from latentsig.core.errors import InputError, examples
-from latentsig.core.journal import Input, Journal
-from latentsig.io import broad, frames, geo, limits
-from latentsig.io.delimited import grid_of_rows, open_text, read_delimited, sample_name
-from latentsig.io.grid import Grid, dense, whole
-from latentsig.io.matrix_columns import repeated
-from latentsig.io.tables import WORKBOOKS, read_rows
-from latentsig.io.text import existing, is_path, record, sha256
-
-_COUNT_FILES = (".txt", ".tsv", ".csv", ".tab", ".counts", ".count", ".results", ".sf", ".gz", ".out")
+from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
+from latentsig.io import broad, count_files, frames, geo, long_tables
+from latentsig.io.delimited import grid_of_rows, open_text, read_delimited
+from latentsig.io.grid import Grid
+from latentsig.io.tables import frame_as_text, is_workbook, read_rows, read_table, table_of
+from latentsig.io.text import existing, is_path, record
 
 
 def read_grid(source: Any, journal: Journal) -> Grid:
     """A matrix from a path, a DataFrame or an AnnData object."""
     if isinstance(source, pd.DataFrame):
-        return frames.frame_grid(source, journal)
+        if source.shape[1] > long_tables.MOST_COLUMNS:
+            return frames.frame_grid(source, journal)
+        as_matrix = partial(frames.frame_grid, source)
+        return _wide_or_long(frames.FRAME_NAME, as_matrix, partial(frame_as_text, source), journal)
     if hasattr(source, "obs_names"):
-        return frames.anndata_grid(source)
+        return frames.anndata_grid(source, journal)
     if not is_path(source):
         raise InputError(f"The matrix is a {type(source).__name__}. Give a path, a DataFrame or an AnnData object.")
     if existing(source).is_dir():
-        return _read_folder(existing(source), journal)
-    grid = _read_file(existing(source), journal)
+        return count_files.read_folder(existing(source), journal)
+    grid = count_files.one_strand(_read_file(existing(source), journal), journal)
     record(source, journal)
     return grid
 
 
 def _read_file(path: Path, journal: Journal) -> Grid:
+    name = str(path)
     ending = path.suffix.lower()
-    if ending in WORKBOOKS:
+    if is_workbook(path):
         rows = read_rows(path, journal)
         if not rows:
             raise InputError(f"{path}: the workbook is empty. Check that it is the right file.")
-        return replace(grid_of_rows(str(path), rows, journal), format="workbook")
+        as_table = partial(table_of, name, rows, Journal())
+        grid = _wide_or_long(name, partial(grid_of_rows, name, rows), as_table, journal)
+        return replace(grid, format="workbook") if grid.format == "table" else grid
     if ending in (".parquet", ".pq"):
-        return frames.read_parquet(path, journal)
+        return _wide_or_long(name, partial(frames.read_parquet, path), partial(frames.parquet_text, path), journal)
     if ending == ".h5ad":
-        return replace(frames.anndata_grid(frames.open_h5ad(path), str(path)), format="h5ad")
+        return replace(frames.anndata_grid(frames.open_h5ad(path), journal, name), format="h5ad")
     opening = open_text(path)
     if broad.is_gct(opening.rows):
         return broad.read_gct(opening, journal)
@@ -54,56 +57,31 @@ def _read_file(path: Path, journal: Journal) -> Grid:
         return geo.read_series_matrix(opening, journal)
     if geo.is_soft(opening.rows):
         return geo.read_soft(opening, journal)
-    return read_delimited(opening, journal)
+    if len(opening.rows[-1]) > long_tables.MOST_COLUMNS:
+        return read_delimited(opening, journal)
+    return _wide_or_long(name, partial(read_delimited, opening), partial(read_table, path, Journal()), journal)
 
 
-def _one_sample(path: Path) -> Grid | None:
-    """A file's counts, or None for the logs and manifests that tools leave beside them. A damaged count file
-    refuses."""
-    if path.suffix.lower() not in _COUNT_FILES or path.name.startswith(".") or "isoforms" in path.name:
-        return None
+def _wide_or_long(
+    name: str, as_matrix: Callable[[Journal], Grid], as_table: Callable[[], pd.DataFrame], journal: Journal
+) -> Grid:
+    """A narrow table that is no matrix, or whose ids all come again and again, may be a long one."""
+
+    def as_long() -> Grid | None:
+        table = pd.DataFrame()
+        with suppress(InputError):
+            table = as_table()
+        return long_tables.widen(name, table, journal)
+
+    trial = Journal()
     try:
-        opening = open_text(path)
-        first = grid_of_rows(str(path), opening.rows[:8], Journal())
+        grid = as_matrix(trial)
     except InputError:
-        if sample_name(path.name) not in (path.name, path.stem):
-            raise
-        return None
-    if len(first.column_ids) != 1 or not (first.scale == "counts" or first.corner == "Geneid"):
-        return None
-    return read_delimited(opening, Journal())
-
-
-def _read_folder(folder: Path, journal: Journal) -> Grid:
-    """One count file a sample, named by the file or, where files share a name, by its folder."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    columns, paths, skipped, first = list[Array](), [], [], None
-    for path in files:
-        grid = _one_sample(path)
-        if grid is None:
-            skipped.append(path.name)
-            continue
-        first = first or grid
-        limits.check_shape(str(folder), len(first.row_ids), len(columns) + 1)
-        counts = dense(grid, np.empty((len(grid.row_ids), 1), np.float32))[:, 0]
-        if grid.row_ids != first.row_ids:
-            if sorted(grid.row_ids) != sorted(first.row_ids):
-                raise InputError(
-                    f"{path}: its {len(grid.row_ids):,} genes are not the {len(first.row_ids):,} of {first.name}. "
-                    "Check that both files are whole, and count all samples against one annotation."
-                )
-            counts = counts[np.argsort(grid.row_ids)][np.argsort(np.argsort(first.row_ids))]
-        columns.append(counts)
-        paths.append(path)
-    if first is None:
-        raise InputError(f"{folder}: found no HTSeq, STAR, RSEM or Salmon file in it. Give such a folder, or a matrix.")
-    if skipped:
-        journal.note(f"{folder.name}: skipped files that hold no counts: {examples(skipped)}.")
-    names = [sample_name(path.name) for path in paths]
-    if repeated(names) or names == ["quant"]:
-        names = [path.relative_to(folder).parts[0] for path in paths]
-    journal.inputs.append(Input(str(folder), hashlib.sha256("".join(map(sha256, paths)).encode()).hexdigest()))
-    pieces = whole(np.array(columns).T)
-    return replace(
-        first, name=str(folder), format="folder", column_ids=names, pieces=pieces, genes_in_rows=True, scale="counts"
-    )
+        if long := as_long():
+            return long
+        raise
+    if 3 * len(set(grid.row_ids)) <= 2 * len(grid.row_ids) and (long := as_long()):
+        return long
+    for text in trial.notes:
+        (journal.decide if text in trial.decisions else journal.note)(text)
+    return grid

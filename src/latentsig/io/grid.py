@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
 from latentsig.core.arrays import Array
 
 Piece = tuple[slice, slice, Array]
+
+TOP_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,8 @@ class Grid:
 
     `genes_in_rows` and `scale` are None unless the format settles them. `symbols` follow the genes. `clinical` has the
     sample ids in its first column. `selection` is a (column, value) to keep unless the user selects on that column.
+    `top` is the first rows of values. `transcripts` marks the counts of a tool that quantifies those, and
+    `transcript_map` is a table of their genes that came with them.
     """
 
     name: str
@@ -29,6 +34,9 @@ class Grid:
     symbols: list[str] | None = None
     clinical: pd.DataFrame | None = None
     selection: tuple[str, str] | None = None
+    top: Array | None = None
+    transcripts: bool = False
+    transcript_map: Path | None = None
 
 
 def whole(values: Array) -> Callable[[], Iterator[Piece]]:

@@ -14,6 +14,10 @@ from latentsig.io import limits
 Row = list[str]
 
 HEAD_ROWS = 60
+ID_HEADER = re.compile(
+    r"gene|probe|symbol|ensembl|entrez|feature|transcript|name|\b(id|sample|patient)s?\b|_id|id_ref", re.I
+)
+_TITLE_CELLS = 4
 _HEAD_CHARACTERS = 4 << 20
 _NUMBER = re.compile("[-+\u2212]?(\\d[\\d.,' \u00a0\u202f]*|[.,]\\d+)([eE][-+]?\\d+)?")
 # A spreadsheet shows a cell as text if it starts with an apostrophe. This product writes such cells too.
@@ -104,6 +108,23 @@ def looks_like_data(rows: Sequence[Row], index: int) -> bool:
     return 2 * repeated >= max(1, len(cells))
 
 
+def _is_title(rows: Sequence[Row], index: int) -> bool:
+    """A title with separators in it may span a narrow table. The row under it then names the columns: it is words that
+    do not come again, and its first is unlike the ids beneath."""
+    title = rows[index]
+    if reach(title) > _TITLE_CELLS or len(rows) < index + 4:
+        return False
+    names = rows[index + 1][: reach(rows[index + 1])]
+    if len(names) < max(2, reach(title)) or len(set(names)) < len(names) or looks_like_data(rows, index + 1):
+        return False
+    ids = [row[0] for row in rows[index + 2 : index + HEAD_ROWS]]
+    unnumbered = not re.search(r"\d", names[0]) and all(re.search(r"\d", id_) for id_ in ids)
+    if not names[0] or ID_HEADER.search(names[0]):
+        return unnumbered or not any(not id_ or ID_HEADER.search(id_) for id_ in ids)
+    is_name = len(title[0].split()) <= 2 and ID_HEADER.search(title[0])
+    return unnumbered and not is_name and len(" ".join(title).split()) > reach(title)
+
+
 def find_header(name: object, rows: Sequence[Row]) -> Header:
     """The first row that spans the table. Titles are narrower, and R's `write.table` leaves a header one cell short."""
     body = [i for i, row in enumerate(rows) if not is_remark(row)]
@@ -119,7 +140,7 @@ def find_header(name: object, rows: Sequence[Row]) -> Header:
         wide = reach(rows[i]) > width / 2 or len(rows[i]) == width - 1
         return wide and i + 1 < len(rows) and looks_like_data(rows, i + 1) and reach(rows[i + 1]) >= reach(rows[i])
 
-    index = next((i for i in body if spans(i)), body[0])
+    index = next((i for i in body if spans(i) and not _is_title(rows, i)), body[0])
     if index and is_remark(rows[index - 1]) and reach(rows[index - 1]) == width and looks_like_data(rows, index):
         index -= 1
     names = [rows[index][0].lstrip("# "), *rows[index][1:]]

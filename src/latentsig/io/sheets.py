@@ -12,7 +12,7 @@ from latentsig.io import broad, frames, geo
 from latentsig.io.delimited import open_text
 from latentsig.io.formats import read_grid
 from latentsig.io.matrix_columns import repeated
-from latentsig.io.tables import WORKBOOKS, frame_as_text, read_table
+from latentsig.io.tables import frame_as_text, is_workbook, read_table
 from latentsig.io.text import record
 
 
@@ -37,10 +37,9 @@ def read_sheet(source: Any, journal: Journal) -> Sheet:
 
 
 def _table(path: Path, journal: Journal) -> pd.DataFrame:
-    ending = path.suffix.lower()
-    if ending == ".h5ad":
+    if path.suffix.lower() == ".h5ad":
         return frame_as_text(frames.open_h5ad(path).obs)
-    if ending not in WORKBOOKS:
+    if not is_workbook(path):
         rows = open_text(path).rows
         if geo.is_series_matrix(rows):
             return geo.series_samples(rows)
@@ -49,6 +48,14 @@ def _table(path: Path, journal: Journal) -> pd.DataFrame:
         if broad.is_gct(rows) and (clinical := read_grid(path, journal).clinical) is not None:
             return clinical
     return read_table(path, journal)
+
+
+def transposed(sheet: Sheet, journal: Journal) -> Sheet:
+    """A table that has its samples in columns, with one row a sample."""
+    rows = [list(sheet.table.columns), *sheet.table.to_numpy().tolist()]
+    names = [row[0] or f"row {i + 1}" for i, row in enumerate(rows)]
+    journal.note(f"{Path(sheet.name).name}: its samples are in columns.")
+    return tidy(sheet.name, pd.DataFrame([row[1:] for row in rows], names, dtype=object).T, journal)
 
 
 def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:

@@ -14,7 +14,7 @@ from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
 from latentsig.io import limits
 from latentsig.io.layout import Row, clean, find_delimiter, find_header, head, is_remark, reach, split
-from latentsig.io.text import TextFile
+from latentsig.io.text import TextFile, readable
 
 TOTALS = ("total", "totals", "sum")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -29,6 +29,14 @@ def as_text(cell: Any) -> str:
     if pd.api.types.is_float(cell):
         return "" if cell != cell else str(cell).removesuffix(".0")
     return "" if cell is None or cell is pd.NA or cell is pd.NaT else str(cell)
+
+
+def is_workbook(path: Path) -> bool:
+    """Sequencing vendors call tab-separated text `.xls`. A workbook is a zip archive or an OLE container."""
+    if path.suffix.lower() not in WORKBOOKS:
+        return False
+    with readable(path), path.open("rb") as stream:
+        return stream.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def _check_workbook(path: Path) -> None:
@@ -65,7 +73,7 @@ def _workbook_rows(path: Path, journal: Journal) -> list[Row]:
 
 def read_rows(path: Path, journal: Journal) -> list[Row]:
     """Every row that holds something."""
-    if path.suffix.lower() in WORKBOOKS:
+    if is_workbook(path):
         return _workbook_rows(path, journal)
     lines = list(TextFile(path).lines())
     return [row for _, row in split(path, lines, find_delimiter(head(lines)))]
