@@ -7,6 +7,7 @@ from pathlib import Path
 from latentsig.core.journal import Journal
 from latentsig.io.cohorts import read_cohort
 from latentsig.io.columns import Clinical
+from latentsig.io.outcome import read_outcome
 
 DATA = Path(os.environ.get("LATENTSIG_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
@@ -30,7 +31,7 @@ class Task:
     def read(self, kind=None):
         """The samples that have the outcome, and the outcome."""
         cohort = read_cohort(*self.files, Journal(), where=self.where)
-        trait = Clinical(cohort.sheet, cohort.clinical, Journal()).outcome(self.column, self.levels, kind=kind)
+        trait = read_outcome(Clinical.of(cohort, Journal()), self.column, self.levels, kind=kind)
         return cohort.take(trait.known), trait.take(trait.known)
 
 

@@ -111,7 +111,7 @@ def test_transcripts_are_summed_by_an_annotation(name, text, write, journal):
 def test_transcripts_are_summed_by_the_folders_table_or_their_ids(write, journal):
     folder = write("run/A/quant.sf", salmon(TRANSCRIPTS)).parents[1]
     assert list(read_cohort(folder, None, journal).genes) == TRANSCRIPTS
-    assert "--annotation" in journal.decisions[-1]
+    assert "--annotation" in journal.decisions[-2]
     write("run/salmon_tx2gene.tsv", TX2GENE)
     assert by_symbol(read_cohort(folder, None, journal)) == {"TP53": 30, "MYC": 40}
     text = salmon([f"{t}|{g}|-|-|" for t, g in zip(TRANSCRIPTS, GENES, strict=True)])

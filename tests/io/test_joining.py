@@ -67,7 +67,7 @@ def test_an_id_column_needs_a_table_with_ids(write, journal):
 
 def test_who_is_left_out_is_a_decision(journal):
     read_cohort(matrix([*IDS, "extra"]), sheet(sample=IDS, arm=list("aaaabb")), journal, where="arm=a")
-    assert journal.decisions[1:] == [
+    assert journal.decisions[1:3] == [
         "Left out 1 sample(s) found only in the matrix.",
         "--where arm=a leaves 4 of 6 samples.",
     ]

@@ -6,6 +6,7 @@ from latentsig import InputError
 from latentsig.core.journal import Journal
 from latentsig.io.cohorts import read_cohort
 from latentsig.io.columns import Clinical
+from latentsig.io.outcome import read_outcome
 from latentsig.io.sheets import read_sheet
 
 IDS = ["001-A", "002-B", "003-C", "004-D", "005-E"]
@@ -58,7 +59,7 @@ def test_samples_join_by_id_however_it_was_mangled(spell, journal):
 def test_sample_sheet_forms(text, write, journal):
     cohort = read_cohort(matrix(IDS), write("sheet.csv", text), journal)
     columns = Clinical("", cohort.clinical, journal)
-    assert list(columns.outcome("arm", "None,drug").values) == [0, 1, 0, 1, 1]
+    assert list(read_outcome(columns, "arm", "None,drug").values) == [0, 1, 0, 1, 1]
     np.testing.assert_array_equal(columns.trait("age").values, [61.5, 70, np.nan, 48, 55])
 
 
@@ -89,7 +90,6 @@ def test_samples_in_one_file_only_are_listed(journal):
     [
         (list("VWXYZ"), SHEET, "share 0 sample ids.*V, W.*001-A"),
         ([*IDS, "001-A.1"], SHEET, "001-A.1 looks like a repeated sample id"),
-        (IDS, pd.concat([SHEET, SHEET.head(1).assign(arm="drug")], ignore_index=True), "conflicting rows for 001-A"),
         (IDS, pd.concat([SHEET, SHEET.assign(sample=list("VWXYZ"))], axis=1), "side by side"),
     ],
 )
@@ -119,7 +119,9 @@ def test_an_evident_patient_column_is_used_unasked_and_where_selects(journal):
 
 def test_stage_spellings_map_to_the_levels_asked_for():
     columns = clinical(stage=["Stage IIA", "stage iiic", "II", "2", "Stage X", "Normal", "Stage I", "IV"])
-    np.testing.assert_array_equal(columns.outcome("stage", "normal,I,II,III|IV").values, [2, 3, 2, 2, np.nan, 0, 1, 3])
+    np.testing.assert_array_equal(
+        read_outcome(columns, "stage", "normal,I,II,III|IV").values, [2, 3, 2, 2, np.nan, 0, 1, 3]
+    )
     assert "Stage IIA = II" in str(columns.journal.notes) and "Stage X (1)" in str(columns.journal.notes)
 
 
@@ -136,12 +138,12 @@ def test_stage_spellings_map_to_the_levels_asked_for():
     ],
 )
 def test_the_kind_and_order_of_an_outcome_are_inferred(cells, kind, levels):
-    found = clinical(y=cells).outcome("y")
+    found = read_outcome(clinical(y=cells), "y")
     assert (found.kind, found.levels) == (kind, levels)
 
 
 def test_survival_events_as_cbioportal_writes_them():
-    found = clinical(t=["5", "7", "9"], e=["1:DECEASED", "0:LIVING", "NA"]).outcome("t", event="e")
+    found = read_outcome(clinical(t=["5", "7", "9"], e=["1:DECEASED", "0:LIVING", "NA"]), "t", event="e")
     assert list(found.known) == [0, 1] and list(found.event[:2]) == [True, False]
 
 
@@ -152,12 +154,12 @@ def test_survival_events_as_cbioportal_writes_them():
         ({"column": "severity", "levels": "mild,sever"}, r'Did you mean "severe"\? It has: mild \(2\), severe \(1\)'),
         ({"column": "severity", "levels": "mild,mild"}, "named twice"),
         ({"column": "site"}, r"two levels or more.*a \(3\)"),
-        ({"column": "t", "event": "code"}, "Code an event as 1"),
+        ({"column": "t", "event": "code"}, 'Say which value is the event: --event "code=1" or --event "code=2"'),
         ({"column": "severity", "kind": "continuous"}, '"mild" is not a number'),
     ],
 )
 def test_bad_outcomes(options, message):
     with pytest.raises(InputError, match=message):
-        clinical(severity=["mild", "mild", "severe"], site=["a"] * 3, t=list("123"), code=list("121")).outcome(
-            **options
+        read_outcome(
+            clinical(severity=["mild", "mild", "severe"], site=["a"] * 3, t=list("123"), code=list("121")), **options
         )

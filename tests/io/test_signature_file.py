@@ -53,7 +53,7 @@ def test_altered_and_newer_files_are_refused(saved):
         load_signature(saved)
     rewrite(
         saved,
-        lambda name, data: json.dumps(json.loads(data) | {"format_version": 2}) if name == "signature.json" else data,
+        lambda name, data: json.dumps(json.loads(data) | {"format_version": 3}) if name == "signature.json" else data,
     )
     with pytest.raises(InputError, match="Upgrade latentsig"):
         load_signature(saved)

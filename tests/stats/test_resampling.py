@@ -1,7 +1,6 @@
 import numpy as np
 
 from latentsig.stats.resampling import assign_folds, matched_panels, permutations
-from latentsig.stats.structure import near_copies
 
 RANDOM = np.random.default_rng(0)
 
@@ -35,9 +34,3 @@ def test_random_panels_are_distinct_other_genes_of_like_mean_and_spread():
     panels = matched_panels(means, deviations, panel, 50, RANDOM)
     assert all(len(set(row) - set(panel)) == 20 for row in panels)
     assert means[panels].mean() > 0.85 < deviations[panels].mean()
-
-
-def test_copies_are_found_even_when_every_sample_has_one():
-    x = RANDOM.normal(size=(30, 2000))
-    assert len(near_copies(x)) == 0
-    assert near_copies(np.vstack([x, x]) + RANDOM.normal(size=(60, 2000))).tolist() == [[i, i + 30] for i in range(30)]

@@ -106,11 +106,11 @@ def test_a_confounded_batch_is_named_and_adjusted_for():
     matrix, table = simulate.cohort(200, effect=0)
     table["batch"] = np.where(table["score"] + np.random.default_rng(0).normal(0, 0.6, 200) > 0, "late", "early")
     matrix.iloc[:50] += 3 * (table["batch"] == "late").to_numpy(np.float32)
-    unadjusted, adjusted = (
-        latentsig.trend(matrix, table, **STAGES, batch=batch, quiet=True) for batch in (None, "batch")
-    )
-    assert unadjusted.counts["progressive"] > 30 and '"batch" predicts "stage"' in unadjusted.cautions[0]
-    assert adjusted.page.headline == "Nothing progresses with stage"
+    assert latentsig.trend(matrix, table, **STAGES, ignore="batch", quiet=True).counts["progressive"] > 30
+    for batch in (None, "batch"):
+        adjusted = latentsig.trend(matrix, table, **STAGES, batch=batch, quiet=True)
+        assert (adjusted.page.headline, adjusted.adjusted_for) == ("Nothing progresses with stage", ("batch",))
+        assert any('"batch" predicts "stage"' in text for text in adjusted.cautions) == (batch is None)
 
 
 @pytest.mark.parametrize(

@@ -125,12 +125,8 @@ def test_shrinking_gives_the_signature_no_edge_over_random_panels(quick):
 
 
 def test_genes_that_all_carry_the_signal_are_not_specific(cohort, quick):
-    assert (
-        latentsig.discover(
-            cohort[0] + 3 * (cohort[1]["status"] == "case").to_numpy(), cohort[1], **TWO, recipe=quick
-        ).verdict
-        == "not_specific"
-    )
+    shift = np.outer(np.where(np.arange(300) % 2, -3, 3), cohort[1]["status"] == "case")
+    assert latentsig.discover(cohort[0] + shift, cohort[1], **TWO, recipe=quick).verdict == "not_specific"
 
 
 @pytest.mark.parametrize("named", [True, False])

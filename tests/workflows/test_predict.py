@@ -52,9 +52,10 @@ def test_another_platform_is_refused_until_adapted(counted):
         latentsig.predict(model, logs.iloc[:, :3], adapt=True)
 
 
-def test_shifted_values_on_the_same_scale_are_refused(discovered, cohort):
+def test_genes_shifted_one_by_one_are_refused(discovered, cohort):
+    shifts = np.random.default_rng(0).normal(0, 5, (300, 1))
     with pytest.raises(InputError, match="SDs from their training levels"):
-        latentsig.predict(discovered.model, cohort[0] - 5)
+        latentsig.predict(discovered.model, cohort[0] + shifts)
 
 
 def test_missing_genes_are_costed_and_too_many_refused(counted):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from latentsig.api.columns import traits_of
 from latentsig.api.result import Result
 from latentsig.api.run import started
@@ -10,12 +12,13 @@ from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.errors import InputError, examples
 from latentsig.core.results.units import Associations
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Names
+from latentsig.io.columns import Clinical, Names, listed
 from latentsig.io.text import PathName
 from latentsig.io.units import read_units
 from latentsig.report.page import Page
 from latentsig.report.units import associate_page
 from latentsig.workflows import associate as workflow
+from latentsig.workflows.screening import find_patients, profiles_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,6 +45,7 @@ def associate(
     min_correlation: float | None = None,
     recipe: RecipeSource = "default",
     id_column: str | None = None,
+    missing: Names = None,
     where: Where = None,
     group: str | None = None,
     seed: int | None = None,
@@ -55,8 +59,12 @@ def associate(
         "associate", locals(), {"units.min_variance": min_variance, "units.min_correlation": min_correlation}
     ) as call:
         settings, journal = call.run.recipe.units, call.run.journal
-        table, clinical, groups = read_units(units, samples, id_column, where, group, journal)
+        cohort = read_units(units, samples, id_column, where, group, journal)
+        clinical = Clinical.of(cohort, journal, missing)
+        table = pd.DataFrame(cohort.values, pd.Index(cohort.samples, name="sample"), list(cohort.genes))
         asked = traits_of(clinical, traits)
+        others = clinical.others(*listed(traits))
+        groups = find_patients(cohort, profiles_of(table), others, None, journal).cohort.groups
         found = workflow.associate(table, asked, groups, settings.min_correlation, settings.min_variance)
         untested = [trait.name for trait in asked if trait.name not in set(found.associations["trait"])]
         if len(untested) == len(asked):

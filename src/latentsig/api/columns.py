@@ -1,8 +1,14 @@
 """The clinical columns that options name."""
 
-from latentsig.core.cohort import Trait
+from collections.abc import Mapping
+from typing import Any
+
+from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
+from latentsig.io.cohorts import conditions_of
 from latentsig.io.columns import Clinical, Names, listed
+from latentsig.io.outcome import tumours_only
+from latentsig.io.tables import fold
 
 
 def traits_of(clinical: Clinical, names: Names) -> tuple[Trait, ...]:
@@ -19,7 +25,23 @@ def batch_of(clinical: Clinical, name: str | None) -> Trait | None:
     return batch
 
 
-def technical_columns(clinical: Clinical) -> tuple[Trait, ...]:
-    from latentsig.workflows.design import is_technical
+def covariates_of(clinical: Clinical, names: Names) -> tuple[Trait, ...]:
+    return tuple(clinical.covariate(name) for name in dict.fromkeys(map(clinical.find, listed(names))))
 
-    return tuple(clinical.trait(name, categorical=True) for name in clinical.table if is_technical(name))
+
+def _model_columns(given: Mapping[str, Any]) -> list[str]:
+    return [*listed(given.get("covariates")), *([given["batch"]] if given.get("batch") else [])]
+
+
+def patient_outcome(cohort: Cohort, clinical: Clinical, outcome: Trait, given: Mapping[str, Any]) -> Trait:
+    """The outcome for the samples that it describes. `given` are the command's arguments."""
+    named = [column for column, _ in conditions_of(given.get("where"))] + _model_columns(given)
+    return tumours_only(clinical, outcome, cohort.groups, {fold(name) for name in named})
+
+
+def other_columns(cohort: Cohort, clinical: Clinical, outcome: Trait, given: Mapping[str, Any]) -> tuple[Trait, ...]:
+    """The columns to check unasked: all that play no part in the model."""
+    used = [outcome.name] if outcome.name in clinical.table else outcome.name.split("|")
+    if event := given.get("event"):
+        used.append(event if event in clinical.table else event.partition("=")[0].strip())
+    return clinical.others(*used, cohort.group_column, *_model_columns(given), *listed(given.get("ignore")))

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from latentsig.api.columns import batch_of, technical_columns, traits_of
+from latentsig.api.columns import batch_of, covariates_of, other_columns, patient_outcome
 from latentsig.api.result import Result, write_back
-from latentsig.api.run import started
+from latentsig.api.run import Call, started
 from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.results.contrasts import Differential
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Clinical, Names
+from latentsig.io.columns import Clinical, Names, listed
+from latentsig.io.outcome import read_outcome
 from latentsig.io.text import PathName
 from latentsig.report.differential import differential_page
 from latentsig.report.page import Page
@@ -34,6 +35,8 @@ class DifferentialResult(Result, Differential):
             "levels": self.outcome.counts,
             "scale": self.scale,
             "method": self.method,
+            "adjusted_for": self.adjusted_for,
+            "confounded_by": self.confounded_by,
         }
 
     def to_anndata(self, data: Any, key: str = "latentsig") -> None:
@@ -41,11 +44,14 @@ class DifferentialResult(Result, Differential):
         write_back(data, key, by_gene=self.differential.set_index("gene"))
 
 
-def comparison_of(
-    cohort: Cohort, clinical: Clinical, levels: Trait, covariates: Names, batch: str | None
-) -> Comparison:
-    adjusted = [trait for trait in (*traits_of(clinical, covariates), batch_of(clinical, batch)) if trait]
-    return set_up(cohort, levels, adjusted, technical_columns(clinical), clinical.journal)
+def comparison_of(cohort: Cohort, clinical: Clinical, levels: Trait, call: Call) -> Comparison:
+    given = call.given
+    levels = patient_outcome(cohort, clinical, levels, given)
+    adjusted = [
+        trait for trait in (*covariates_of(clinical, given["covariates"]), batch_of(clinical, given["batch"])) if trait
+    ]
+    others = other_columns(cohort, clinical, levels, given)
+    return set_up(cohort, levels, adjusted, others, call.run.recipe.preprocess, clinical.journal)
 
 
 def differential(
@@ -56,9 +62,11 @@ def differential(
     levels: Names = None,
     covariates: Names = None,
     batch: str | None = None,
+    ignore: Names = None,
     variance_trend: bool | None = None,
     recipe: RecipeSource = "default",
     id_column: str | None = None,
+    missing: Names = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -75,13 +83,13 @@ def differential(
     """
     with started("differential", locals()) as call:
         cohort, clinical = call.cohort()
-        compared = clinical.outcome(outcome, levels)
+        compared = read_outcome(clinical, outcome, levels, kind="classes" if listed(levels) else None)
         if compared.kind != "binary":
             has = examples(compared.levels, 12) or "many numbers"
             raise InputError(
                 f'differential compares two levels, and "{compared.name}" has {has}. Name two in --levels.'
             )
-        comparison = comparison_of(cohort, clinical, compared, covariates, batch)
+        comparison = comparison_of(cohort, clinical, compared, call)
         return call.finish(
             DifferentialResult, workflow.differential(comparison, variance_trend, call.run.recipe, call.run.journal)
         )

@@ -4,17 +4,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from latentsig.api.columns import batch_of, technical_columns, traits_of
+from latentsig.api.columns import batch_of, covariates_of, other_columns, patient_outcome, traits_of
 from latentsig.api.findings import diagnostic_findings, network_findings, performance_findings
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
 from latentsig.core.errors import InputError
 from latentsig.core.results.discovery import Discovery
-from latentsig.io.cohorts import Where, read_cohort
+from latentsig.io.cohorts import Where, read_gene_ids
 from latentsig.io.columns import Names
 from latentsig.io.gene_sets import read_collections
 from latentsig.io.links import read_edges
+from latentsig.io.outcome import read_outcome
 from latentsig.io.output import write_graphml
 from latentsig.io.signature_file import save_signature
 from latentsig.io.text import PathName
@@ -34,6 +35,8 @@ class DiscoverResult(Result, Discovery):
 
     def _findings(self) -> dict[str, Any]:
         metric, outcome = self.performance.metric, self.outcome
+        checked = self.confounding
+        panels = self.random_panels
         return {
             "verdict": self.verdict,
             "performance": performance_findings(self.performance) | diagnostic_findings(self.diagnostics),
@@ -47,12 +50,16 @@ class DiscoverResult(Result, Discovery):
                 "signature": len(self.signature),
             },
             "permutation": {
-                "p": self.permutation.p,
+                "p": self.permutation.p if len(self.permutation.values) else None,
                 "observed": self.permutation.observed,
                 "values": self.permutation.values,
             },
-            "within_batch": self.within_batch and {"column": self.batch, "p": self.within_batch.p},
-            "random_panels": {"p": self.random_panels.p, "share_as_good": self.random_panels.share_as_good},
+            "within_batch": checked.given and {"column": " + ".join(checked.columns), "p": checked.given.p},
+            "confounders": checked.table.to_dict("records"),
+            "random_panels": {
+                "p": panels.p if len(panels.values) else None,
+                "share_as_good": panels.share_as_good if len(panels.values) else None,
+            },
             "rivals": dict(zip(self.rivals["model"], self.rivals[metric], strict=True)),
             "added_value": self.added_value and asdict(self.added_value),
             "paper_style": None if self.paper_style is None else {f"optimistic_{metric}": self.paper_style_value},
@@ -88,11 +95,13 @@ def discover(
     traits: Names = None,
     covariates: Names = None,
     batch: str | None = None,
+    ignore: Names = None,
     measured_in: Expression | None = None,
     measured_annotation: TableSource | None = None,
     sets: Sets = None,
     edges: TableSource | None = None,
     id_column: str | None = None,
+    missing: Names = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -118,15 +127,15 @@ def discover(
         "evaluation.random_panels": random_panels,
     }
     with started("discover", given, settings) as call:
+        call.require("measured_in", "measured_annotation")
         run, (cohort, clinical) = call.run, call.cohort()
-        other = (
-            None if measured_in is None else read_cohort(measured_in, None, run.journal, annotation=measured_annotation)
-        )
+        asked = patient_outcome(cohort, clinical, read_outcome(clinical, outcome, levels, event, kind), given)
+        other = None if measured_in is None else read_gene_ids(measured_in, measured_annotation, run.journal)
         question = workflow.Question(
-            clinical.outcome(outcome, levels, event, kind),
-            traits_of(clinical, covariates),
+            asked,
+            covariates_of(clinical, covariates),
             batch_of(clinical, batch),
-            technical_columns(clinical),
+            other_columns(cohort, clinical, asked, given),
             clinical.trait(guide) if guide else None,
             traits_of(clinical, traits),
             None if other is None else shared_genes(cohort, other),

@@ -10,11 +10,12 @@ from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.errors import InputError, choose
 from latentsig.core.results.units import Embedding
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Names
+from latentsig.io.columns import Names, listed
 from latentsig.io.text import PathName
 from latentsig.report.embed import embed_page
 from latentsig.report.page import Page
 from latentsig.workflows import embed as workflow
+from latentsig.workflows.screening import find_patients, overview
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,6 +52,7 @@ def embed(
     traits: Names = None,
     clusters: int = 3,
     id_column: str | None = None,
+    missing: Names = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -77,7 +79,10 @@ def embed(
         choose("--model", model, ("dae", "vae"))
         if clusters < 1:
             raise InputError(f"--clusters is {clusters}. Give 1 or more.")
+        call.forbid("latent", "tune", "tuning chooses the number of units")
         run, (cohort, clinical) = call.run, call.cohort(streamed=True)
+        profiles = overview(cohort, run.recipe.preprocess)
+        cohort = find_patients(cohort, profiles, clinical.others(*listed(traits)), None, run.journal).cohort
         found = workflow.embed(
             cohort, model, tune, traits_of(clinical, traits), clusters, run.recipe, run.runner, run.journal
         )

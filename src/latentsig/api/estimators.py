@@ -10,12 +10,13 @@ from sklearn.base import (
 )
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from latentsig.api.forests import Seed, seed_of
 from latentsig.api.types import RecipeSource
 from latentsig.core.arrays import Array
-from latentsig.core.cohort import Trait
+from latentsig.core.cohort import LAST_CYCLE, SCALES, Kind, Trait
+from latentsig.core.errors import choose
 from latentsig.core.recipe import Recipe, load_recipe
 from latentsig.models.encoding import encode
 from latentsig.models.training import train
@@ -25,15 +26,20 @@ from latentsig.workflows.fitting import fit_signature
 from latentsig.workflows.space import fit_space, prepare
 from latentsig.workflows.study import Study
 
+_MOST_UNNUMBERED_CLASSES = 5
+
 
 class _OnExpression(BaseEstimator):
     """Missing values are allowed, and take the training median."""
 
-    def _checked(self, x: Any, y: Any = "no_validation", fitting: bool = False) -> Any:
+    scale: str
+
+    def _checked(self, x: Any, fitting: bool = False) -> Array:
         least = 2 if fitting else 1
-        return validate_data(
-            self, x, y, dtype=np.float32, ensure_all_finite="allow-nan", ensure_min_samples=least, reset=fitting
+        x = validate_data(
+            self, x, dtype=np.float32, ensure_all_finite="allow-nan", ensure_min_samples=least, reset=fitting
         )
+        return LAST_CYCLE - x if choose("scale", self.scale, SCALES) == "ct" else x
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -108,32 +114,45 @@ class VariationalAutoencoder(_Autoencoder):
         return self
 
 
+def _outcome_of(y: Array, kind: str | None) -> Trait:
+    """Whole numbers are classes if they are few, or numbered from 0 or 1 as an encoder does. Others, such as ages, are
+    amounts."""
+    levels, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    if kind is None and type_of_target(y, raise_unknown=True) == "continuous":
+        kind = "continuous"
+    if kind is None and y.dtype.kind in "iuf" and len(levels) > _MOST_UNNUMBERED_CLASSES:
+        numbered = levels[0] in (0, 1) and np.ptp(levels) == len(levels) - 1 and sizes.min() > 1
+        kind = "classes" if numbered else "continuous"
+    if choose("kind", kind or "classes", ("classes", "ordered", "continuous")) == "continuous":
+        return Trait("y", "continuous", y.astype(float))
+    several: Kind = "ordered" if kind == "ordered" else "classes"
+    return Trait("y", "binary" if len(levels) == 2 else several, codes.astype(float), tuple(map(str, levels)))
+
+
 class SignatureSelector(SelectorMixin, _OnExpression):
     """Selects the signature genes for classes or a numeric outcome, as one fold of `discover` does.
-    `genes_` are their columns, best first."""
+    `genes_` are their columns, best first. `kind` is classes, ordered or continuous; otherwise it is inferred."""
 
     def __init__(
         self,
         n_genes: int | str = 50,
         *,
+        kind: str | None = None,
         recipe: RecipeSource = "default",
         scale: str = "log",
         random_state: Seed = None,
     ) -> None:
         self.n_genes = n_genes
+        self.kind = kind
         self.recipe = recipe
         self.scale = scale
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        x, y = self._checked(X, y, fitting=True)
-        if type_of_target(y, raise_unknown=True) == "continuous":
-            outcome = Trait("y", "continuous", y.astype(float))
-        else:
-            levels, codes = np.unique(y, return_inverse=True)
-            outcome = Trait(
-                "y", "binary" if len(levels) == 2 else "classes", codes.astype(float), tuple(map(str, levels))
-            )
+        y = validate_data(self, y=y)
+        x = self._checked(X, fitting=True)
+        check_consistent_length(x, y)
+        outcome = _outcome_of(y, self.kind)
         recipe, rows, seed = (
             load_recipe(self.recipe).changed({"ranking.genes": self.n_genes}),
             np.arange(len(x)),

@@ -71,4 +71,7 @@ def inspect(
         cohort, clinical = call.cohort(streamed=True)
         traits = [_any_column(clinical, name) for name in clinical.table]
         words = call.run.words("expr", "samples", "id_column", "where", "group", "scale", "annotation")
-        return call.finish(InspectResult, workflow.inspect(cohort, traits, words))
+        return call.finish(
+            InspectResult,
+            workflow.inspect(cohort, traits, clinical.others(), words, call.run.recipe.preprocess, call.run.journal),
+        )

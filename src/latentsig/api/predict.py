@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from latentsig.api.columns import batch_of
+from latentsig.api.columns import batch_of, other_columns, patient_outcome
 from latentsig.api.findings import prediction_findings
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import started
@@ -16,11 +16,13 @@ from latentsig.core.results.discovery import Prediction
 from latentsig.core.signature import Signature
 from latentsig.io.cohorts import Where
 from latentsig.io.columns import Clinical, Names, listed
+from latentsig.io.outcome import read_outcome
 from latentsig.io.signature_file import load_signature, signature_path
 from latentsig.io.text import PathName, record
 from latentsig.report.page import Page
 from latentsig.report.predict import predict_page
 from latentsig.workflows import predict as workflow
+from latentsig.workflows.transfer import likely_scale
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,12 +42,12 @@ class PredictResult(Result, Prediction):
 
 def outcome_for(model: Signature, clinical: Clinical, column: str, levels: Names, event: str | None) -> Trait:
     """A new cohort's outcome in the signature's terms. `levels` stand, in order, for the signature's own."""
+    if (model.kind == "survival") != bool(event):
+        raise InputError(
+            f"The signature's outcome is {model.kind}. Give --event with a survival signature, and only then."
+        )
     if not model.levels:
-        if (model.kind == "survival") != bool(event):
-            raise InputError(
-                f"The signature's outcome is {model.kind}. Give --event with a survival signature, and only then."
-            )
-        return clinical.outcome(column, levels, event, None if event else "continuous")
+        return read_outcome(clinical, column, levels, event, None if event else "continuous")
     asked = listed(levels) or list(model.levels)
     if set(asked) <= set(model.levels):
         # Its own names mean what they meant in training, in any order, and a new cohort may lack some.
@@ -73,6 +75,7 @@ def predict(
     batch: str | None = None,
     random_panels: int | None = None,
     id_column: str | None = None,
+    missing: Names = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -88,15 +91,22 @@ def predict(
     The keywords are the options of `latentsig predict`. Without `adapt`, no score depends on the other samples.
     """
     with started("predict", locals(), {"evaluation.random_panels": random_panels}) as call:
+        call.require("outcome", "levels", "event", "random_panels", "missing")
+        call.forbid("batch", "adapt", "the new cohort is standardised as a whole")
         run = call.run
         model = (
             signature
             if isinstance(signature, Signature)
             else load_signature(record(signature_path(signature), run.journal))
         )
-        cohort, clinical = call.cohort()
-        known = outcome_for(model, clinical, outcome, levels, event) if outcome else None
+        if batch and not model.reference.batches:
+            raise InputError("--batch applies the batch means of training, and this signature has none. Leave it out.")
+        cohort, clinical = call.cohort(likely_scale=likely_scale(model))
+        known, others = None, tuple[Trait, ...]()
+        if outcome:
+            known = patient_outcome(cohort, clinical, outcome_for(model, clinical, outcome, levels, event), call.given)
+            others = other_columns(cohort, clinical, known, call.given)
         found = workflow.predict(
-            model, cohort, known, batch_of(clinical, batch), adapt, run.recipe, run.runner, run.journal
+            model, cohort, known, others, batch_of(clinical, batch), adapt, run.recipe, run.runner, run.journal
         )
         return call.finish(PredictResult, found)

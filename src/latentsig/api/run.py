@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from latentsig.core.arrays import sample_rows
 from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Input, Journal
@@ -41,6 +42,10 @@ INPUTS = (
 )  # fmt: skip
 _BUNDLED = {"recipe": BUILT_IN, "sets": GO_BRANCHES}
 _log = logging.getLogger("latentsig")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def _plain(value: Any) -> Any:
@@ -85,7 +90,7 @@ class Run:
         """These options, or all, as they are typed."""
         words = []
         for name, value in self.options.items():
-            flag, values = "--" + name.replace("_", "-"), value if isinstance(value, list) else [value]
+            flag, values = _flag(name), value if isinstance(value, list) else [value]
             if value is None or value is False or not values or (names and name not in names):
                 continue
             if name in _ARGUMENTS:
@@ -108,14 +113,32 @@ class Call:
     run: Run
     given: Mapping[str, Any]
 
-    def cohort(self, streamed: bool = False) -> tuple[Cohort, Clinical]:
+    def cohort(self, streamed: bool = False, likely_scale: str | None = None) -> tuple[Cohort, Clinical]:
         """The command's own matrix and sample table."""
         reading = {name: self.given.get(name) for name in _READING}
-        cohort = read_cohort(self.given["expr"], self.given["samples"], self.run.journal, streamed=streamed, **reading)
+        cohort = read_cohort(
+            self.given["expr"],
+            self.given["samples"],
+            self.run.journal,
+            streamed=streamed,
+            likely_scale=likely_scale,
+            **reading,
+        )
         if not is_path(self.given["expr"]):
-            digest = hashlib.sha256(np.ascontiguousarray(cohort.values[:: max(1, len(cohort.samples) // 5000)]).data)
+            digest = hashlib.sha256(np.ascontiguousarray(cohort.values[sample_rows(len(cohort.samples), 5000)]).data)
             self.run.journal.inputs.append(Input(cohort.source, digest.hexdigest()))
-        return cohort, Clinical.of(cohort, self.run.journal)
+        return cohort, Clinical.of(cohort, self.run.journal, self.given.get("missing"))
+
+    def require(self, needed: str, *options: str) -> None:
+        """Refuse any of these options where the one that they qualify is not given."""
+        for option in options:
+            if self.given[option] is not None and self.given[needed] is None:
+                raise InputError(f"{_flag(option)} has no effect without {_flag(needed)}. Give both, or neither.")
+
+    def forbid(self, option: str, other: str, reason: str) -> None:
+        """Refuse two options of which one would be ignored."""
+        if all(self.given[name] is not None and self.given[name] is not False for name in (option, other)):
+            raise InputError(f"{_flag(option)} does not go with {_flag(other)}: {reason}. Leave one of them out.")
 
     def finish(self, kind: type[Kind], found: Any) -> Kind:
         # Readers also open files that no argument names, such as STRING's protein table.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from latentsig.api.predict import outcome_for
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
-from latentsig.core.errors import InputError
+from latentsig.core.errors import InputError, choose
 from latentsig.core.journal import Journal
 from latentsig.core.results.contrasts import Trends
 from latentsig.genes.bundled import gencode_genes
@@ -20,6 +20,7 @@ from latentsig.io.annotation import read_annotation
 from latentsig.io.cohorts import Where, read_cohort
 from latentsig.io.columns import Clinical, Names, listed
 from latentsig.io.gene_sets import read_collections
+from latentsig.io.outcome import read_outcome, require_evident_order
 from latentsig.io.relations import read_disease_genes, read_regulation
 from latentsig.io.signature_file import save_signature
 from latentsig.io.text import PathName
@@ -77,9 +78,11 @@ def trend(
     *,
     stage: str,
     levels: Names = None,
+    kind: Literal["ordered"] | None = None,
     recipe: RecipeSource = "default",
     covariates: Names = None,
     batch: str | None = None,
+    ignore: Names = None,
     biotype: str | None = None,
     targets: TableSource | None = None,
     coexpression: Expression | None = None,
@@ -91,7 +94,9 @@ def trend(
     validate_stage: str | None = None,
     validate_levels: Names = None,
     validate_annotation: TableSource | None = None,
+    validate_scale: str | None = None,
     id_column: str | None = None,
+    missing: Names = None,
     where: Where = None,
     group: str | None = None,
     scale: str | None = None,
@@ -112,17 +117,21 @@ def trend(
             raise InputError(
                 "--disease names a disease in the table that --disease-genes gives. Give both, or neither."
             )
-        if validate is None and validate_samples is not None:
-            raise InputError("--validate-samples describes the matrix that --validate gives. Give that too.")
+        call.require("validate", *(name for name in call.given if name.startswith("validate_")))
+        call.forbid("coexpression", "targets", "a table of targets takes the place of co-expressed genes")
+        if kind is None:
+            require_evident_order(listed(levels), "keep yours with --kind ordered")
+        else:
+            choose("--kind", kind, ["ordered"])
         run, journal, (cohort, clinical) = call.run, call.run.journal, call.cohort()
-        stages = clinical.outcome(stage, levels, kind="ordered") if len(listed(levels)) not in (1, 2) else None
+        stages = read_outcome(clinical, stage, levels, kind="ordered") if len(listed(levels)) not in (1, 2) else None
         if stages is None or len(stages.levels) < 3:
             raise InputError(
                 f'A trend in "{stage}" needs three levels or more, baseline first. For two, use latentsig differential.'
             )
         if levels is None:
-            journal.note(f'The levels of "{stages.name}" are taken in the order {", ".join(stages.levels)}.')
-        comparison = comparison_of(cohort, clinical, stages, covariates, batch)
+            journal.decide(f'The levels of "{stages.name}" are taken in the order {", ".join(stages.levels)}.')
+        comparison = comparison_of(cohort, clinical, stages, call)
         sources = Sources(
             _genome(annotation, journal),
             read_collections(sets, journal),
@@ -133,7 +142,7 @@ def trend(
         second = (
             None
             if validate is None
-            else read_cohort(validate, validate_samples, journal, annotation=validate_annotation)
+            else read_cohort(validate, validate_samples, journal, scale=validate_scale, annotation=validate_annotation)
         )
         found = workflow.trend(
             comparison, biotype, measured_in(cohort, second) if second else None, sources, run.recipe, device, journal
@@ -141,12 +150,12 @@ def trend(
         if second:
             known = outcome_for(
                 found.model,
-                Clinical.of(second, journal),
+                Clinical.of(second, journal, missing),
                 validate_stage or stage,
                 validate_levels,
                 None,
             )
             found = replace(
-                found, external=predict(found.model, second, known, None, None, run.recipe, run.runner, journal)
+                found, external=predict(found.model, second, known, (), None, None, run.recipe, run.runner, journal)
             )
         return call.finish(TrendResult, found)

@@ -16,6 +16,7 @@ def associate(
     ] = None,
     recipe: o.Recipe = "default",
     id_column: o.IdColumn = None,
+    missing: o.Missing = None,
     where: o.Where = None,
     group: o.Group = None,
     seed: o.Seed = None,

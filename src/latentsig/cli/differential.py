@@ -13,11 +13,13 @@ def differential(
     levels: o.Levels = None,
     covariates: o.Covariates = None,
     batch: o.Batch = None,
+    ignore: o.Ignore = None,
     variance_trend: Annotated[
         bool | None, o.option("Let the prior variance follow the mean. Default: for linear values.")
     ] = None,
     recipe: o.Recipe = "default",
     id_column: o.IdColumn = None,
+    missing: o.Missing = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

@@ -18,6 +18,7 @@ def embed(
     traits: o.Traits = None,
     clusters: Annotated[int, o.option("Sample clusters to cut. Default: 3.", "N")] = 3,
     id_column: o.IdColumn = None,
+    missing: o.Missing = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

@@ -23,6 +23,7 @@ def predict(
     batch: o.Batch = None,
     random_panels: o.RandomPanels = None,
     id_column: o.IdColumn = None,
+    missing: o.Missing = None,
     where: o.Where = None,
     group: o.Group = None,
     scale: o.Scale = None,

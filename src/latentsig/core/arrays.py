@@ -38,9 +38,23 @@ class LazyRows:
         return self.read(np.arange(self.shape[0])[rows])
 
 
-def even_rows(count: int, most: int) -> Array:
-    """At most `most` evenly spaced indices below `count`."""
-    return np.arange(0, count, max(1, -(-count // most)))
+def sample_rows(count: int, most: int) -> Array:
+    """At most `most` ascending indices below `count`, the same on every call.
+
+    They are drawn at random: ids often alternate, as in `P1-N`, `P1-T`, so a stride could miss a whole class.
+    """
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def row_medians(x: Array) -> Array:
+    """As `np.nanmedian(x, axis=1)`, which is many times slower. NaN for a row without values."""
+    ordered = np.array(x, order="C")
+    ordered.sort(axis=1)
+    observed = (~np.isnan(ordered)).sum(axis=1)
+    rows = np.arange(len(ordered))
+    return (ordered[rows, np.maximum(observed - 1, 0) // 2] + ordered[rows, observed // 2]) / 2
 
 
 def largest(scores: Array, count: int) -> Array:

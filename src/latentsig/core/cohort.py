@@ -9,8 +9,22 @@ import pandas as pd
 
 from latentsig.core.arrays import Array, Matrix
 
-SCALES = ("counts", "linear", "log")
+SCALES = ("counts", "linear", "log", "ct")
+# Ct values are held as this minus the Ct, which is a log2 expression.
+LAST_CYCLE = 40
+# Ct values and log2 protein intensities both typically lie above this, and no other logs do.
+HIGH_LOG = 18
 Kind = Literal["binary", "classes", "ordered", "continuous", "survival"]
+Role = Literal["technical", "clinical", "unknown"]
+
+
+def is_logged(scale: str) -> bool:
+    return scale in ("log", "ct")
+
+
+def could_be_ct(typical: float) -> bool:
+    """Whether a matrix with this median could hold Ct values as well as logs."""
+    return HIGH_LOG <= typical <= LAST_CYCLE
 
 
 @dataclass(frozen=True)
@@ -19,7 +33,8 @@ class Cohort:
 
     `symbols` is "" where unknown. `clinical` holds text, one row a sample. Samples with one code in `groups` share a
     patient. `source` and `sheet` name the two files in messages. `conflicts` are the clinical columns that cannot be
-    used, each with the reason. `group_column` is the patient column that the user named, if any.
+    used, each with the reason. `group_column` is the patient column that the user named, if any, and
+    `grouped_by` says in words where the groups come from.
     """
 
     values: Matrix
@@ -35,6 +50,7 @@ class Cohort:
     genes_in_rows: bool = True
     conflicts: Mapping[str, str] = field(default_factory=dict)
     group_column: str | None = None
+    grouped_by: str = ""
 
     @property
     def labels(self) -> Array:
@@ -48,6 +64,16 @@ class Cohort:
         clinical = self.clinical.iloc[rows]
         return replace(self, values=self.values[rows], samples=self.samples[rows], clinical=clinical, groups=groups)
 
+    def describe_patients(self) -> str:
+        samples, patients = len(self.groups), len(np.unique(self.groups))
+        if patients == samples:
+            origin = f"going by {self.grouped_by}" if self.grouped_by else "since no column or profile says otherwise"
+            return f"{samples:,} sample(s) were used, each as a different patient, {origin}."
+        return (
+            f"{samples:,} samples from {patients:,} patients were used, going by {self.grouped_by}. --group overrides"
+            " this."
+        )
+
     def gene_table(self, columns: Array) -> pd.DataFrame:
         return pd.DataFrame({"gene": self.genes[columns], "symbol": self.symbols[columns]})
 
@@ -57,6 +83,7 @@ class Trait:
     """A clinical column: an outcome, a stage or anything to associate with.
 
     `values` is NaN where a sample has none, and otherwise the number, the survival time, or the index into `levels`.
+    `patients` is set where a patient has several samples with one value, so that metrics can count those once.
     """
 
     name: str
@@ -64,6 +91,8 @@ class Trait:
     values: Array
     levels: tuple[str, ...] = ()
     event: Array | None = None
+    role: Role = "unknown"
+    patients: Array | None = None
 
     @property
     def known(self) -> Array:
@@ -80,7 +109,9 @@ class Trait:
         return {level: int((self.values == code).sum()) for code, level in enumerate(self.levels)}
 
     def take(self, rows: Array) -> "Trait":
-        return replace(self, values=self.values[rows], event=None if self.event is None else self.event[rows])
+        event = None if self.event is None else self.event[rows]
+        patients = None if self.patients is None else self.patients[rows]
+        return replace(self, values=self.values[rows], event=event, patients=patients)
 
 
 @dataclass(frozen=True)

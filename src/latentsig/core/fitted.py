@@ -8,6 +8,20 @@ Layers = tuple[tuple[Array, Array], ...]
 
 
 @dataclass(frozen=True)
+class Levelling:
+    """Brings linear or logged samples to one level.
+
+    A sample's offset is its median log2 distance from `medians` over `genes`, and is removed if it is beyond
+    `tolerance`. `floor` is the logged value that stands for zero, if there is one.
+    """
+
+    genes: Array
+    medians: Array
+    tolerance: float
+    floor: float | None
+
+
+@dataclass(frozen=True)
 class Normaliser:
     """Turns raw rows into model inputs. Each array but `batch_shift` has one entry a kept gene, or is empty if
     unused."""
@@ -22,6 +36,12 @@ class Normaliser:
     batch_shift: Array
     centre: Array
     spread: Array
+    levelling: Levelling | None = None
+
+    @property
+    def levels_all(self) -> bool:
+        """Whether the training samples were not on one level, so that every sample is moved."""
+        return self.levelling is not None and self.levelling.tolerance == 0
 
 
 @dataclass(frozen=True)

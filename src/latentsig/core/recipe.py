@@ -32,6 +32,7 @@ class Preprocess(Settings, frozen=True):
     min_expressed: Share
     max_missing: Share
     offset_quantile: Share
+    level: bool
     quantile: bool
     min_max: bool
     standardise: bool

@@ -9,7 +9,8 @@ from typing import IO
 
 import numpy as np
 
-from latentsig.core.arrays import Array, LazyRows, Matrix, blocks, even_rows
+from latentsig.core.arrays import Array, LazyRows, Matrix, blocks, sample_rows
+from latentsig.core.cohort import LAST_CYCLE
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import in_background
@@ -17,12 +18,15 @@ from latentsig.genes.dates import repair_dates
 from latentsig.io import limits
 from latentsig.io.grid import Grid, Piece
 from latentsig.io.matrix_columns import repeated
-from latentsig.io.scale import XENA_COUNTS, settle_scale
+from latentsig.io.scale import XENA_COUNTS, Scale, settle_scale
 from latentsig.io.tables import TOTALS
 
 STREAMED_FROM_CELLS = 1 << 27
 _TALLIES = ("__", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "no_feature", "not_aligned")
 _SCALE_CELLS, _MAPPED_CELLS = 1 << 19, 1 << 25
+_SUMMED = ("counts", XENA_COUNTS)
+# Squares of anything larger overflow float32.
+_LARGEST = 1e18
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,13 @@ def _fill(grid: Grid, genes_in_rows: bool, places: list[int], store: Callable[[]
 
 
 def assemble(
-    grid: Grid, genes_in_rows: bool, places: list[int], scale: str | None, journal: Journal, streamed: bool = False
+    grid: Grid,
+    genes_in_rows: bool,
+    places: list[int],
+    scale: str | None,
+    likely: str | None,
+    journal: Journal,
+    streamed: bool = False,
 ) -> Assembled:
     """The samples at `places`, in that order. If `streamed`, a large matrix is kept in a temporary file."""
     ids = grid.row_ids if genes_in_rows else grid.column_ids
@@ -89,17 +99,26 @@ def assemble(
     store = _store(shape, tempfile.TemporaryFile() if streamed else None)  # noqa: SIM115
     _fill(grid, genes_in_rows, places, store)
 
-    probe = store()[even_rows(shape[0], max(4, _SCALE_CELLS // shape[1]))].take(order, axis=1)
-    scale = settle_scale(grid.name, probe, scale, grid.scale, journal)
+    probed = sample_rows(shape[0], max(8, _SCALE_CELLS // shape[1]))
+    probe = store()[probed].take(order, axis=1)
+    found = settle_scale(grid.name, probe, np.array(ids, object)[order], scale, grid.scale, likely, journal)
     if len(starts) < len(order):
-        rule = "averaged" if scale in ("log", "linear") else "summed"
+        rule = "summed" if found.name in _SUMMED else "averaged"
         twice = sorted(repeated(list(np.repeat(genes, np.diff(starts, append=len(order))))))
         journal.note(f"{len(twice):,} gene(s) stand on several rows, which were {rule}: {examples(twice)}.")
+
+    sample_ids = grid.column_ids if genes_in_rows else grid.row_ids
+    strays: dict[tuple[str, str], float] = {}
 
     def read(rows: Array) -> Array:
         out = np.empty((len(rows), len(genes)), np.float32)
         for part in blocks(len(rows), shape[1]):
-            out[part] = _tidy(grid.name, store()[rows[part]].take(order, axis=1), starts, scale, journal)
+            block = store()[rows[part]].take(order, axis=1)
+            samples = [sample_ids[places[row]] for row in rows[part]]
+            for row, column in _strays(grid.name, block, samples, found, journal):
+                strays[samples[row], ids[order[column]]] = block[row, column]
+                block[row, column] = np.nan
+            out[part] = _tidy(grid.name, block, starts, found)
         return out
 
     values: Matrix = LazyRows((shape[0], len(genes)), read)
@@ -111,21 +130,47 @@ def assemble(
             parts, in_background(read, (np.arange(part.start, part.stop) for part in parts)), strict=True
         ):
             array[part] = block
-    return Assembled(values, genes, order[starts], "counts" if scale == XENA_COUNTS else scale)
+    else:
+        read(probed)
+    if strays:
+        cells = (f"{value:g} ({gene} in {sample})" for (sample, gene), value in sorted(strays.items()))
+        journal.caution(f"These cells lie far outside all others, and are treated as missing: {examples(cells)}.")
+    if found.zero_is_missing and (probe == 0).any():
+        journal.decide("Zeros are treated as missing, since they lie far from every measured value.")
+    return Assembled(values, genes, order[starts], "counts" if found.name == XENA_COUNTS else found.name)
 
 
-def _tidy(name: str, block: Array, starts: Array, scale: str, journal: Journal) -> Array:
-    # Squares of anything larger overflow float32.
-    infinite = np.abs(block) > 1e18
+def _strays(name: str, block: Array, samples: list[str], scale: Scale, journal: Journal) -> Array:
+    """The (row, column) of each cell that cannot be a measurement. Infinite ones are made missing on the way."""
+    outside = (block < max(scale.low, -_LARGEST)) | (block > min(scale.high, _LARGEST))
+    if not outside.any():
+        return np.empty((0, 2), np.intp)
+    infinite = np.abs(block) > _LARGEST
     if infinite.any():
         journal.note("Infinite values are treated as missing.")
         block[infinite] = np.nan
-    if scale == XENA_COUNTS:
+        outside &= ~infinite
+    for row in np.flatnonzero(outside.sum(axis=1) > max(10, block.shape[1] / 10)):
+        # One value that stands many times is a code for "missing".
+        if len(np.unique(block[row, outside[row]])) > 10:
+            raise InputError(
+                f"{name}: sample {samples[row]} reaches {np.nanmax(block[row]):,.0f}, and the others are {scale.name}"
+                " values. Put all samples on one scale, or leave that one out."
+            )
+    return np.argwhere(outside)
+
+
+def _tidy(name: str, block: Array, starts: Array, scale: Scale) -> Array:
+    if scale.zero_is_missing:
+        block[block == 0] = np.nan
+    if scale.name == "ct":
+        block = LAST_CYCLE - block
+    if scale.name == XENA_COUNTS:
         block = np.round(np.exp2(block) - 1)
-    if scale in ("counts", XENA_COUNTS) and (block < 0).any():
+    if scale.name in _SUMMED and (block < 0).any():
         raise InputError(f"{name}: a count is {np.nanmin(block):g}. Correct it, or use --scale linear.")
     if len(starts) == block.shape[1]:
         return block
     sums = np.add.reduceat(np.nan_to_num(block), starts, axis=1, dtype=np.float64)
     seen = np.add.reduceat(~np.isnan(block), starts, axis=1, dtype=np.float64)
-    return np.where(seen > 0, sums / np.maximum(seen, 1) if scale in ("log", "linear") else sums, np.nan)
+    return np.where(seen > 0, sums if scale.name in _SUMMED else sums / np.maximum(seen, 1), np.nan)

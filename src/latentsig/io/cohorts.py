@@ -159,16 +159,18 @@ def read_cohort(
     scale: str | None = None,
     annotation: Any = None,
     streamed: bool = False,
+    likely_scale: str | None = None,
 ) -> Cohort:
+    """`likely_scale` is taken where the values could be Ct or logs, and no `scale` is stated."""
     grid = read_grid(expression, journal)
     chosen = select_samples(grid, samples, id_column, where, journal)
-    groups = patients_of(chosen.clinical, group, journal)
+    groups, grouped_by = patients_of(chosen.clinical, group)
     known = None if annotation is None else read_annotation(annotation, journal)
     grid = by_gene(grid, known, journal)
     with ThreadPoolExecutor(1) as pool:
         # The gene tables load while the values are copied, which needs no interpreter lock.
         pool.submit(to_symbols, [])
-        matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, journal, streamed)
+        matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, likely_scale, journal, streamed)
     given = [grid.symbols[place] for place in matrix.first] if grid.symbols else None
     if known is not None:
         annotated = known.symbols_for(matrix.genes, journal)
@@ -190,4 +192,11 @@ def read_cohort(
         chosen.genes_in_rows,
         chosen.clinical.conflicts,
         chosen.clinical.find(group) if group else None,
+        grouped_by,
     )
+
+
+def read_gene_ids(expression: Any, annotation: Any, journal: Journal) -> Cohort:
+    """A matrix of which only the genes matter, so that nothing is decided or refused about its values."""
+    quiet = Journal(inputs=journal.inputs, annotations=journal.annotations)
+    return read_cohort(expression, None, quiet, annotation=annotation, likely_scale="log")

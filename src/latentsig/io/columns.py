@@ -1,28 +1,27 @@
-"""Reading clinical columns as levels, numbers, outcomes and covariates."""
+"""Reading clinical columns as levels, numbers and covariates."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Kind, Trait
-from latentsig.core.errors import InputError, choose, did_you_mean, examples
+from latentsig.core.errors import InputError, did_you_mean, examples
 from latentsig.core.journal import Journal
+from latentsig.io.column_roles import are_dates, role_of
 from latentsig.io.layout import is_number
 from latentsig.io.levels import closeness, evident_order, spelling
+from latentsig.io.missing_codes import missing_codes
 from latentsig.io.numbers import is_missing, read_numbers
 from latentsig.io.tables import as_text, fold
 
 Names = str | Sequence[object] | None
 
-_MOST_GRADES = 5
-_HAPPENED = ("1", "true", "yes", "y", "t", "dead", "deceased", "died", "death", "event", "recurred", "progressed")
-_CENSORED = ("0", "false", "no", "n", "f", "alive", "living", "censored", "censor")
+_MOST_CODED_LEVELS = 10
 
 
 def listed(names: Names) -> list[str]:
@@ -36,16 +35,19 @@ class Clinical:
     """A sample table in use: one row a sample, cells as text.
 
     `conflicts` are the columns left out because one sample's rows disagree in them, each with the message for using it.
+    `missing` are the codes for a missing value, if the user has said which there are.
     """
 
     name: str
     table: pd.DataFrame
     journal: Journal
     conflicts: Mapping[str, str] = field(default_factory=dict)
+    missing: tuple[str, ...] | None = None
 
     @staticmethod
-    def of(cohort: Cohort, journal: Journal) -> "Clinical":
-        return Clinical(cohort.sheet, cohort.clinical, journal, cohort.conflicts)
+    def of(cohort: Cohort, journal: Journal, missing: Names = None) -> "Clinical":
+        codes = None if missing is None else tuple(listed([missing] if isinstance(missing, int | float) else missing))
+        return Clinical(cohort.sheet, cohort.clinical, journal, cohort.conflicts, codes)
 
     def find(self, column: str) -> str:
         """The table's own spelling of a column."""
@@ -61,18 +63,23 @@ class Clinical:
             f'{self.name}: there is no column "{column}".{did_you_mean(column, names)} It has: {examples(names, 30)}.'
         )
 
+    def _is_code(self, cell: str) -> bool:
+        return bool(self.missing) and re.sub(r"[.,]0+$", "", cell) in (self.missing or ())
+
     def cells(self, column: str) -> Array:
         """A column with "" for missing values, and each level in its most common spelling."""
         column = self.find(column)
         counts = Counter(self.table[column])
         usual = {spelling(cell): cell for cell in sorted(counts, key=lambda cell: (counts[cell], cell))}
-        meant = {cell: "" if is_missing(cell) else usual[spelling(cell)] for cell in counts}
+        meant = {cell: "" if is_missing(cell) or self._is_code(cell) else usual[spelling(cell)] for cell in counts}
+        if "-" in meant and any(cell.endswith("+") for cell in counts):
+            meant["-"] = "-"
         respelt = sorted(f"{cell} = {level}" for cell, level in meant.items() if level and cell != level)
         if respelt:
             self.journal.note(f'"{column}": these spellings are one level: {examples(respelt)}.')
         return np.array([meant[cell] for cell in self.table[column]], object)
 
-    def _census(self, column: str) -> str:
+    def census(self, column: str) -> str:
         counts = Counter(cell for cell in self.cells(column) if cell)
         return examples((f"{level} ({counts[level]})" for level in evident_order(list(counts)) or sorted(counts)), 20)
 
@@ -90,7 +97,7 @@ class Clinical:
             if not part or not (fits[:, i] if all_present else fits).any():
                 raise InputError(
                     f'{self.name}: column "{column}" has no level "{part}".{did_you_mean(part, distinct)} '
-                    f"It has: {self._census(column) or 'no values'}."
+                    f"It has: {self.census(column) or 'no values'}."
                 )
             if any(closeness(part, other) and closeness(other, part) for _, other in parts[:i]):
                 raise InputError(f'The level "{part}" is named twice. Name each level of "{column}" once.')
@@ -108,82 +115,80 @@ class Clinical:
         others = Counter(cell or "missing" for cell in self.cells(column)[np.isnan(trait.values)])
         if others:
             counted = examples((f"{cell} ({count})" for cell, count in sorted(others.items())), 12)
-            self.journal.note(f'Left out of all that uses "{trait.name}": {others.total()} sample(s) with {counted}.')
+            self.journal.decide(f'Left out of all that uses "{trait.name}": {others.total()} sample(s) with {counted}.')
         return trait
 
     def numbers(self, column: str) -> Trait:
         column = self.find(column)
         place = f'{self.name}, column "{column}"'
-        cells = [cell.removesuffix("%") for cell in self.table[column]]
+        cells = ["" if self._is_code(cell) else cell.removesuffix("%") for cell in self.table[column]]
         values = read_numbers(place, cells, lambda i: f"{place}, sample {self.table.index[i]}")
-        return Trait(column, "continuous", np.where(np.isfinite(values), values, np.nan))
+        values = np.where(np.isfinite(values), values, np.nan)
+        if self.missing is None and (codes := missing_codes(values)):
+            rest = values[~np.isin(values, codes)]
+            written = ",".join(f"{code:.10g}" for code in codes)
+            raise InputError(
+                f"{place}: {np.isin(values, codes).sum()} sample(s) have {written}, and the others"
+                f" {np.nanmin(rest):g} to"
+                f" {np.nanmax(rest):g}, so it looks like a code for a missing value. If it is, give"
+                f" --missing={written};"
+                " if it is measured, --missing=none."
+            )
+        return Trait(column, "continuous", values, role=role_of(column, []))
 
     def trait(self, column: str, categorical: bool = False) -> Trait:
         """A column as whatever it evidently is: numbers, ordered levels, or unordered ones."""
+        column = self.find(column)
         cells = self.cells(column)
         levels = sorted(set(cells) - {""})
         numeric = sum(is_number(level.removesuffix("%").strip()) for level in levels)
-        dated = any(level.count(".") == 2 for level in levels)
-        if not categorical and not dated and numeric > max(2, len(levels) / 2):
+        as_numbers = not categorical and not any(level.count(".") == 2 for level in levels)
+        if as_numbers and numeric > max(2, len(levels) / 2):
             return self.numbers(column)
         order = evident_order(levels)
-        if order is None and numeric == len(levels) == 2 and not categorical and not dated:
+        if order is None and numeric == len(levels) == 2 and as_numbers:
             numbers = self.numbers(column).values
             order = sorted(levels, key=lambda level: numbers[cells == level][0])
         code = {level: i for i, level in enumerate(order or levels)}
         kind: Kind = "binary" if len(levels) == 2 else "ordered" if order and len(levels) > 2 else "classes"
-        return Trait(self.find(column), kind, np.array([code.get(cell, np.nan) for cell in cells], float), tuple(code))
+        values = np.array([code.get(cell, np.nan) for cell in cells], float)
+        return Trait(column, kind, values, tuple(code), role=role_of(column, levels))
 
-    def _survival(self, column: str, event: str) -> Trait:
-        times, cells = self.numbers(column), self.cells(event)
-        meaning = {"": np.nan}
-        for cell in set(cells) - {""}:
-            word = re.split(r"[:/]|[.,]0+$", spelling(cell))[0]
-            if word not in _HAPPENED + _CENSORED:
-                raise InputError(
-                    f'{self.name}: column "{self.find(event)}" has {self._census(event)}. '
-                    "Code an event as 1 and a censored time as 0."
-                )
-            meaning[cell] = word in _HAPPENED
-        events = np.array([meaning[cell] for cell in cells], float)
-        if (times.values < 0).any():
-            raise InputError(
-                f'{self.name}: column "{times.name}" has negative times. Correct them or leave them empty.'
-            )
-        return Trait(times.name, "survival", np.where(np.isnan(events), np.nan, times.values), event=events == 1)
+    def covariate(self, column: str) -> Trait:
+        """As `trait`, but a few whole numbers are levels. They may be codes, as for sites; and if they are amounts,
+        levels still fit them."""
+        trait = self.trait(column)
+        distinct = np.unique(trait.values[trait.known])
+        if trait.kind != "continuous" or (distinct != np.round(distinct)).any() or 3 * len(distinct) > len(trait.known):
+            return trait
+        numbered = distinct[0] <= 1 and distinct[-1] - distinct[0] < 1.5 * len(distinct)
+        coded = trait.role == "technical" or (numbered and trait.role == "unknown")
+        if len(distinct) > _MOST_CODED_LEVELS and not coded:
+            return trait
+        self.journal.decide(
+            f'"{trait.name}" has {len(distinct)} whole numbers, which are taken as levels, not as a slope.'
+        )
+        return self.trait(column, categorical=True)
 
-    def outcome(self, column: str, levels: Names = None, event: str | None = None, kind: str | None = None) -> Trait:
-        """The outcome that the options describe. What they leave open is inferred, and noted."""
-        asked = listed(levels)
-        if kind is not None:
-            choose("--kind", kind, ("classes", "ordered", "continuous"))
-        if asked and (event or kind == "continuous"):
-            raise InputError("--levels does not go with a survival time or a continuous outcome. Leave it out.")
-        if event or kind == "continuous":
-            return self._with_missing_noted(self._survival(column, event) if event else self.numbers(column))
-        if asked:
-            stated = evident_order([level.split("|")[0] for level in asked]) is not None
-            trait = self.levels(column, asked, "ordered" if stated else "classes")
-        else:
-            trait = self.trait(column, categorical=kind is not None)
-            if trait.kind == "continuous" and len(np.unique(trait.values[trait.known])) <= _MOST_GRADES:
-                graded = self.trait(column, categorical=True)
-                trait = graded if graded.kind == "ordered" else trait
-            if kind == "ordered" and trait.kind == "classes":
-                raise InputError(f'The order of "{trait.name}" is not evident. Give it with --levels, lowest first.')
-            trait = self._with_missing_noted(trait)
-        if trait.kind != "continuous" and len(trait.levels) < 2:
-            raise InputError(
-                f'{self.name}: an outcome needs two levels or more. "{trait.name}" has:'
-                f" {self._census(column) or 'none'}. Name two in --levels, or choose another column."
-            )
-        trait = replace(trait, kind="binary" if len(trait.levels) == 2 else cast(Kind, kind) or trait.kind)
-        if not kind and not (asked and trait.kind == "binary"):
-            order = f" ({examples(trait.levels, 12)}; the first is the reference)" if trait.levels else ""
-            self.journal.note(f'"{trait.name}" is taken as {trait.kind}{order}. --levels and --kind override this.')
-        return trait
+    def _dates(self, column: str) -> Trait:
+        """Days. Only their order matters here, so a day mistaken for a month does little harm."""
+        days = pd.to_datetime(pd.Series(self.cells(column)), format="mixed", errors="coerce", utc=True)
+        return Trait(
+            column, "continuous", (days - days.min()).dt.days.to_numpy(float), role=role_of(column, ["2000-01-01"])
+        )
 
-    def _with_missing_noted(self, trait: Trait) -> Trait:
-        if missing := len(trait.values) - len(trait.known):
-            self.journal.note(f'Left out of all that uses "{trait.name}": {missing} sample(s) without a value.')
-        return trait
+    def others(self, *used: str | None) -> tuple[Trait, ...]:
+        """Every column but those `used`, read without a word or a refusal, to be checked against the expression."""
+        quiet = replace(self, journal=Journal(), missing=self.missing or ())
+        left_out = {self.find(name) for name in used if name}
+        traits = []
+        for column in (column for column in self.table if column not in left_out):
+            try:
+                trait = quiet.covariate(column)
+            except InputError:
+                trait = quiet.trait(column, categorical=True)
+            if 2 * len(trait.levels) > len(trait.known) and are_dates(trait.levels):
+                trait = quiet._dates(column)
+            if len(np.unique(trait.values[trait.known])) > 1:
+                traits.append(trait)
+        return tuple(traits)

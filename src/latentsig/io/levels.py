@@ -45,12 +45,21 @@ def closeness(cell: str, level: str) -> int:
     return 0
 
 
+def _pluses(level: str) -> int | None:
+    """A stain's strength: 0 for `-` or `ER-`, 2 for `++` or `2+`."""
+    found = re.fullmatch(r"(?:(\d)\+|[^+]*?(\++)|[^+]*[-\u2212]|0)", level.replace(" ", ""))
+    return None if not found else int(found[1] or len(found[2] or ""))
+
+
 def is_baseline(level: str) -> bool:
     return re.split(r"[\s._-]", spelling(level))[0] in BASELINES
 
 
 def evident_order(levels: Sequence[str]) -> list[str] | None:
     """The levels in the order that their names state, baselines first; None if they state none."""
+    strengths = {level: strength for level in levels if (strength := _pluses(level)) is not None}
+    if len(set(strengths.values())) == len(levels) and any("+" in level for level in levels):
+        return sorted(levels, key=strengths.__getitem__)
     baselines, rest = [level for level in levels if is_baseline(level)], [x for x in levels if not is_baseline(x)]
     if len(baselines) > 1:
         return None

@@ -12,7 +12,7 @@ from latentsig.core.errors import InputError
 
 MISSING = (
     *("", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "#num!", "#div/0!", "#value!", "#nv"),
-    *(".", "-", "--", "---", "'--", "?", "not reported", "not available", "missing", "unknown"),
+    *(".", "-", "--", "---", "'--", "?", "not reported", "not available", "missing", "unknown", "undetermined"),
     *("[not available]", "[not applicable]", "[unknown]", "[not evaluated]", "[discrepancy]", "[pending]"),
 )
 _MISSING = frozenset(MISSING)

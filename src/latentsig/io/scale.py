@@ -1,56 +1,198 @@
-"""Whether values are counts, linear or logged."""
+"""Whether values are counts, linear, logged or Ct. The bulk of the values decides, so no stray cell can."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from latentsig.core.arrays import Array
-from latentsig.core.cohort import SCALES
+from latentsig.core.arrays import Array, row_medians
+from latentsig.core.cohort import HIGH_LOG, SCALES, could_be_ct, is_logged
 from latentsig.core.errors import InputError, choose
 from latentsig.core.journal import Journal
 
-# log2 of the largest count or intensity that any platform reports is below this.
-_LARGEST_LOG = 30
 XENA_COUNTS = "log2(count + 1)"
+
+# log2 of the largest intensity that any platform reports is below the first. Of the largest count, below the second.
+_LARGEST_LOG = 64
+_LARGEST_LOG_COUNT = 30
+# Where even the weakest values are above this, they are intensities, and a zero is a failure to measure.
+_WEAKEST_INTENSITY = 1000
+_LARGEST_CT = 50
+_MOST_ASSAYS = 1000
+# A qPCR panel of more assays than this has wells that never amplified, which give it away.
+_MOST_ASSAYS_THAT_ALL_AMPLIFY = 400
+_CODES = (99, 999, 9999, 99999, 999999)
+_SAYS_CT = re.compile(r"(?<![a-z])(ct|cq|qpcr|taqman)s?(?![a-z])", re.IGNORECASE)
+_HOUSEKEEPING = frozenset(("ACTB", "GAPDH", "B2M", "18S", "RPLP0", "PPIA", "EEF1A1", "RPL13A"))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`name` is one of `SCALES`, or `XENA_COUNTS`. Values outside `low` to `high` cannot be measurements."""
+
+    name: str
+    low: float = -np.inf
+    high: float = np.inf
+    zero_is_missing: bool = False
+
+
+@dataclass(frozen=True)
+class _Bulk:
+    """`top` is the largest size that a typical sample reaches, leaving aside its most extreme thousandth."""
+
+    values: Array
+    positive: Array
+    top: float
+    bottom: float
+
+    @property
+    def middle(self) -> float:
+        return float(np.median(self.positive)) if len(self.positive) else 0.0
+
+    @property
+    def weakest(self) -> float:
+        return float(np.quantile(self.positive, 0.01)) if len(self.positive) else 0.0
+
+    @property
+    def are_intensities(self) -> bool:
+        """Whether all values lie far above the first few counts, and so far from any zeros."""
+        strong = self.weakest > _WEAKEST_INTENSITY and self.middle > 20 * _WEAKEST_INTENSITY
+        return strong and self.positive.min() > _WEAKEST_INTENSITY / 10
+
+
+def _bulk_of(probe: Array) -> _Bulk:
+    usable = np.isfinite(probe)
+    coded = np.isin(np.abs(probe), _CODES)
+    if coded.sum() < usable.sum() / 2:
+        usable &= ~coded
+    values = probe[usable]
+    sizes = np.sort(np.where(usable, np.abs(probe), 0)[usable.any(axis=1)], axis=1)
+    extreme = int(np.ceil(sizes.shape[1] / 1000)) if sizes.shape[1] >= 50 else 0
+    top = float(np.median(sizes[:, -1 - extreme]))
+    return _Bulk(values, values[values > 0], top, float(np.quantile(values, 0.001, method="higher")))
 
 
 def _whole(values: Array, tolerance: float = 0) -> float:
     return float(np.mean(np.abs(values - np.round(values)) <= tolerance)) if len(values) else 0.0
 
 
-def _infer(values: Array) -> tuple[str, str]:
-    positive, top = values[values > 0], np.abs(values).max()
-    if values.min() >= 0:
-        if _whole(positive) == 1 and (top > _LARGEST_LOG or values.min() == 0):
+def _skewed_within_genes(probe: Array) -> bool:
+    """Whether the strongest genes vary more evenly about their mean once they are logged."""
+    strongest = probe[:, np.argsort(-np.nan_to_num(row_medians(probe.T)))[: max(5, probe.shape[1] // 50)]]
+    strongest = strongest[:, (strongest > 0).all(axis=0)].astype(np.float64)
+    if len(probe) < 8 or not strongest.size:
+        return False
+
+    def skew(x: Array) -> float:
+        centred = x - x.mean(axis=0)
+        return abs(float(np.median((centred**3).mean(axis=0) / np.maximum(centred.std(axis=0), 1e-30) ** 3)))
+
+    return skew(np.log(strongest)) < skew(strongest) / 2
+
+
+def _infer(probe: Array, bulk: _Bulk) -> tuple[str, str]:
+    values, top = bulk.values, bulk.top
+    if bulk.are_intensities:
+        return "linear", f"even the weakest are near {bulk.weakest:,.0f}, as intensities are"
+    if bulk.bottom >= 0:
+        if _whole(bulk.positive) > 0.99 and (values.max() > _LARGEST_LOG_COUNT or values.min() == 0):
             return "counts", "they are whole numbers"
-        if _whole(positive) > 0.5 and top > 1000:
+        if _whole(bulk.positive) > 0.5 and values.max() > 1000:
             return "counts", "most are whole numbers, as estimated counts are"
-        small = positive[positive < 7]
-        if top <= _LARGEST_LOG and len(np.unique(small)) > 10 and _whole(np.exp2(small), 0.05) > 0.99:
+        small = bulk.positive[bulk.positive < 7]
+        if top <= _LARGEST_LOG_COUNT and len(np.unique(small)) > 10 and _whole(np.exp2(small), 0.05) > 0.99:
             return XENA_COUNTS, "2 to their power is a whole number"
-    if np.mean(values < 0) > 0.25 and np.quantile(np.abs(values), 0.95) < _LARGEST_LOG:
+    if np.mean(values < 0) > 0.25 and np.quantile(np.abs(values), 0.95) < _LARGEST_LOG_COUNT:
         return "log", "they are centred on zero"
-    if top > 2 * _LARGEST_LOG or np.quantile(values, 0.999) > _LARGEST_LOG:
-        return "linear", f"they reach {top:,.0f}"
-    if values.min() >= 0 and len(positive) and top > 20 and np.quantile(positive, 0.9) < top / 10:
+    high_logs = bulk.middle >= HIGH_LOG and bulk.weakest >= bulk.middle / 5
+    if top > _LARGEST_LOG or (top > _LARGEST_LOG_COUNT and not high_logs):
+        return "linear", f"they reach {top:,.0f} in a typical sample"
+    if bulk.bottom >= 0 and bulk.middle < top / 10 and (top > 20 or _skewed_within_genes(probe)):
         return "linear", "most are far below the largest"
-    return "log", f"they lie between {values.min():.3g} and {values.max():.3g}"
+    low, high = np.quantile(values, [0.001, 0.999])
+    return "log", f"they lie between {low:.3g} and {high:.3g}"
 
 
-def settle_scale(name: str, values: Array, asked: str | None, by_format: str | None, journal: Journal) -> str:
-    """The scale of a sample of the values: one of `SCALES`, or `XENA_COUNTS`."""
-    values = values[np.isfinite(values)]
-    if not len(values):
-        raise InputError(f"{name}: every value is missing. Check that it is the right file.")
-    found, reason = _infer(values)
-    if asked is None and by_format is None:
-        restored = ", and turned back into counts" if found == XENA_COUNTS else ""
-        journal.note(f"Values are taken as {found} because {reason}{restored}. --scale overrides this.")
-        return found
-    scale = choose("--scale", str(asked or by_format).lower(), SCALES)
+def _direction(name: str, probe: Array, bulk: _Bulk, genes: Array) -> tuple[str, str] | None:
+    """For values that could be Ct or log2 intensities: which, and why. The weak end of a scale is where values go
+    missing or pile up, and is far from the housekeeping genes."""
+    if len(genes) > _MOST_ASSAYS or bulk.top > _LARGEST_CT:
+        return "log", "no qPCR panel has so many genes or such large values"
+    levels = row_medians(np.where(probe > 0, probe, np.nan).T)
+    ranks = np.argsort(np.argsort(np.nan_to_num(levels, nan=bulk.middle))) / max(1, len(genes) - 1)
+    gaps = (~(probe > 0)).sum(axis=0) * np.isfinite(levels)
+    if np.count_nonzero(gaps) >= 5 and abs((place := np.average(ranks, weights=gaps)) - 0.5) > 0.15:
+        if place > 0.5:
+            return "ct", "genes with large values are most often undetected"
+        return "log", "genes with small values are most often missing"
+    if (bulk.values == bulk.values.max()).sum() >= max(5, 0.01 * len(bulk.values)) and bulk.values.max() >= 35:
+        return "ct", f"many stop at {bulk.values.max():g}, as at a last cycle"
+    housekeeping = ranks[[gene.upper() in _HOUSEKEEPING for gene in genes]]
+    if len(housekeeping) and len(genes) >= 8 and abs(np.median(housekeeping) - 0.5) > 0.3:
+        if np.median(housekeeping) < 0.5:
+            return "ct", "the housekeeping genes have the smallest values"
+        return "log", "the housekeeping genes have the largest values"
+    if _SAYS_CT.search(Path(name).name):
+        return "ct", f"they lie around {bulk.middle:.0f} and the file's name says so"
+    if len(genes) > _MOST_ASSAYS_THAT_ALL_AMPLIFY:
+        return "log", "a qPCR panel of so many genes would have undetected ones"
+    return None
+
+
+def _with_limits(name: str, bulk: _Bulk) -> Scale:
+    if not is_logged(name) and name != XENA_COUNTS:
+        # Where no measurement is negative, -99 and its like are codes.
+        low = 1 - _CODES[0] if bulk.values.min() >= 0 else -np.inf
+        intensities = name == "linear" and bulk.are_intensities
+        return Scale(name, low, zero_is_missing=intensities)
+    bottom = max(bulk.bottom, -bulk.top)
+    span = bulk.top - bottom
+    undetected = name == "ct" or (bulk.bottom >= 0 and bulk.middle >= HIGH_LOG and bulk.weakest > 10)
+    return Scale(name, min(bottom - span, -_LARGEST_LOG_COUNT), max(bulk.top + span, _LARGEST_LOG_COUNT), undetected)
+
+
+def _stated(name: str, scale: str, found: str, reason: str, bulk: _Bulk, journal: Journal) -> str:
     if scale == "counts" and found == XENA_COUNTS:
-        journal.note(f"Values are {found}, and were turned back into counts.")
+        journal.decide(f"Values are {found}, and were turned back into counts.")
         return found
-    if scale == "counts" and (values.min() < 0 or (asked and found == "log" and _whole(values) < 1)):
+    if scale == "counts" and (bulk.bottom < 0 or (found == "log" and _whole(bulk.values) < 1)):
         raise InputError(f"{name}: these are not counts, since {reason}. Leave out --scale, or use --scale {found}.")
-    if (scale == "log") != (found in ("log", XENA_COUNTS)) and asked:
+    if is_logged(scale) != (found in ("log", XENA_COUNTS)):
         journal.caution(f"--scale {scale} was given, but the values look {found}: {reason}.")
+    journal.decide(f"Values are taken as {scale}, as --scale says.")
     return scale
+
+
+def settle_scale(
+    name: str,
+    probe: Array,
+    genes: Array,
+    asked: str | None,
+    by_format: str | None,
+    likely: str | None,
+    journal: Journal,
+) -> Scale:
+    """The scale of `probe`, which is some samples x `genes`.
+
+    `asked` is what the user said. `likely` is a signature's training scale, for values that could be Ct or logs.
+    """
+    if not np.isfinite(probe).any():
+        raise InputError(f"{name}: every value is missing. Check that it is the right file.")
+    bulk = _bulk_of(probe)
+    found, reason = _infer(probe, bulk)
+    if asked is not None:
+        return _with_limits(_stated(name, choose("--scale", asked.lower(), SCALES), found, reason, bulk, journal), bulk)
+    if by_format is not None:
+        found, reason = by_format, "the file's format says so"
+    elif found == "log" and could_be_ct(bulk.middle):
+        direction = (likely, "the signature's were") if likely else _direction(name, probe, bulk, genes)
+        if direction is None:
+            raise InputError(
+                f"{name}: values around {bulk.middle:.0f} could be Ct values, which fall as expression rises, or log2"
+                " intensities, which rise with it. Say which with --scale ct or --scale log."
+            )
+        found, reason = direction
+    restored = ", and turned back into counts" if found == XENA_COUNTS else ""
+    journal.decide(f"Values are taken as {found} because {reason}{restored}. --scale overrides this.")
+    return _with_limits(found, bulk)

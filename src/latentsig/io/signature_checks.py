@@ -74,6 +74,9 @@ def check_signature(signature: Signature) -> None:
         _finite(fitted.reference, genes * (fitted.scale == "counts")) and (fitted.reference >= 0).all(),
         "count reference",
     )
+    if levelling := fitted.levelling:
+        _require(_indices(levelling.genes, genes) and _finite(levelling.medians, len(levelling.genes)), "levelling")
+        _require(levelling.tolerance >= 0, "levelling")
     _require(_finite(fitted.quantiles, genes * bool(fitted.quantiles.size)), "quantile reference")
     _require(_finite(fitted.batch_shift, len(reference.batches), genes), "batch correction")
     _require(_indices(panel.places, genes) and _indices(signature.fingerprint_places, genes), "panel")

@@ -13,12 +13,12 @@ import numpy as np
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind
 from latentsig.core.errors import InputError
-from latentsig.core.fitted import Encoder, Forest, Linear, Normaliser, Predictor, StageModel
+from latentsig.core.fitted import Encoder, Forest, Levelling, Linear, Normaliser, Predictor, StageModel
 from latentsig.core.signature import Panel, Reference, Signature
 from latentsig.io.signature_checks import check_signature
 from latentsig.io.text import PathName, existing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST, _CHECKSUMS = "signature.json", "checksums.json"
 _MOST_BYTES = 1 << 29
 
@@ -28,12 +28,17 @@ class _Version(msgspec.Struct):
     format_version: int
 
 
+class _Levelling(msgspec.Struct):
+    tolerance: float
+    floor: float | None
+
+
 class _Manifest(_Version):
     outcome: str
     kind: Kind
     levels: tuple[str, ...]
-    verdict: Literal["signature", "not_specific", "confounded", "none"]
-    scale: Literal["counts", "linear", "log"]
+    verdict: Literal["signature", "not_specific", "confounded", "none", "untested"]
+    scale: Literal["counts", "linear", "log", "ct"]
     offset: float
     min_max: bool
     batches: tuple[str, ...]
@@ -46,6 +51,8 @@ class _Manifest(_Version):
     genes: list[str]
     symbols: list[str]
     fingerprints: tuple[str, ...]
+    # Since version 2.
+    levelling: _Levelling | None = None
 
 
 def _arrays_of(prefix: str, value: Any) -> dict[str, Array]:
@@ -57,6 +64,9 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
     reference, fitted, model = signature.reference, signature.reference.normaliser, signature.model
     arrays = _arrays_of("normaliser", fitted) | _arrays_of("panel", signature.panel)
     arrays |= {"log_spread": reference.log_spread, "fingerprint_places": signature.fingerprint_places}
+    levelling = fitted.levelling
+    if levelling is not None:
+        arrays |= _arrays_of("levelling", levelling)
     if isinstance(model, Predictor):
         arrays |= _arrays_of("forest", model.forest) | _arrays_of("linear", model.linear)
     else:
@@ -83,6 +93,7 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
         genes=reference.genes.tolist(),
         symbols=reference.symbols.tolist(),
         fingerprints=signature.fingerprints,
+        levelling=None if levelling is None else _Levelling(levelling.tolerance, levelling.floor),
     )
     return manifest, arrays
 
@@ -139,7 +150,12 @@ def _signature(members: dict[str, bytes]) -> Signature:
     else:
         layers = tuple((arrays[f"encoder/weights{i}"], arrays[f"encoder/bias{i}"]) for i in range(told.layers))
         model = StageModel(**under("stages"), encoder=Encoder(layers, "linear"))
-    fitted = Normaliser(**under("normaliser"), scale=told.scale, offset=told.offset, min_max=told.min_max)
+    levelling = None
+    if told.levelling is not None:
+        levelling = Levelling(**under("levelling"), tolerance=told.levelling.tolerance, floor=told.levelling.floor)
+    fitted = Normaliser(
+        **under("normaliser"), scale=told.scale, offset=told.offset, min_max=told.min_max, levelling=levelling
+    )
     return Signature(
         told.outcome,
         told.kind,

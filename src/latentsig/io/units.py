@@ -3,13 +3,11 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from latentsig.core.arrays import Array
+from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.io.cohorts import Where, select_samples
-from latentsig.io.columns import Clinical
 from latentsig.io.formats import read_grid
 from latentsig.io.grid import dense
 from latentsig.io.matrix_columns import repeated
@@ -18,8 +16,8 @@ from latentsig.io.patients import patients_of
 
 def read_units(
     source: Any, samples: Any, id_column: str | None, where: Where, group: str | None, journal: Journal
-) -> tuple[pd.DataFrame, Clinical, Array]:
-    """The units in their own order, the samples' clinical rows, and their patient codes."""
+) -> Cohort:
+    """A cohort whose genes are the units, in their own order and in full precision."""
     grid = read_grid(source, journal)
     chosen = select_samples(grid, samples, id_column, where, journal, samples_in_rows=True)
     values = dense(grid, np.empty((len(grid.row_ids), len(grid.column_ids))))
@@ -27,5 +25,20 @@ def read_units(
     if twice := [name for name in repeated(names) if name]:
         raise InputError(f"{grid.name}: several units are called {examples(twice)}. Give each its own name.")
     values = np.where(np.isfinite(values), values, np.nan)[chosen.places]
-    units = pd.DataFrame(values, chosen.clinical.table.index.rename("sample"), names).drop(columns="", errors="ignore")
-    return units, chosen.clinical, patients_of(chosen.clinical, group, journal)
+    named = np.array(names, object) != ""
+    clinical = chosen.clinical
+    groups, grouped_by = patients_of(clinical, group)
+    return Cohort(
+        values[:, named],
+        clinical.table.index.to_numpy(object),
+        np.array(names, object)[named],
+        np.full(named.sum(), "", object),
+        "log",
+        clinical.table,
+        groups,
+        grid.name,
+        clinical.name,
+        conflicts=clinical.conflicts,
+        group_column=clinical.find(group) if group else None,
+        grouped_by=grouped_by,
+    )

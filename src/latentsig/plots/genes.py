@@ -35,11 +35,9 @@ def importance(signature: pd.DataFrame) -> Figure:
     figure = Figure((WIDE, 1.2 + 0.19 * len(top)), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     kinds = sorted(set(top["direction"]))
-    shade = (
-        {"up": ORANGE, "down": BLUE}
-        if set(kinds) <= {"up", "down"}
-        else dict(zip(kinds, colours(len(kinds)), strict=True))
-    )
+    shade = {"up": ORANGE, "down": BLUE, "higher risk": ORANGE, "lower risk": BLUE}
+    if not set(kinds) <= set(shade):
+        shade = dict(zip(kinds, colours(len(kinds)), strict=True))
     left.barh(range(len(top)), top["importance"], color=[shade[kind] for kind in top["direction"]])
     right.barh(range(len(top)), top["stability"], color=GREY)
     name_rows(left, gene_names(top), 30)

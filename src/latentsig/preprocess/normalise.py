@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from latentsig.core.arrays import Array, Matrix, blocks, column_deviations, even_rows, largest
+from latentsig.core.arrays import Array, Matrix, blocks, column_deviations, largest, row_medians, sample_rows
 from latentsig.core.fitted import Normaliser
 from latentsig.core.recipe import Preprocess
+from latentsig.preprocess.levelling import fit_levelling, level_offsets, levelled
 from latentsig.preprocess.logscale import linear_offset, log_linear, usable_genes
 from latentsig.preprocess.tmm import effective_sizes, log_cpm
 
@@ -21,12 +22,14 @@ def fit_normaliser(
 ) -> tuple[Normaliser, Array | None]:
     """Fit on `rows` of `values`. `batches` codes every row of `values`, with -1 for unknown.
 
-    Also returns those rows normalised, unless they were too many and an even sample of them was used.
+    Also returns those rows normalised, unless they were too many and a sample of them was used.
     """
-    used = rows[even_rows(len(rows), MOST_FITTED)]
+    used = rows[sample_rows(len(rows), MOST_FITTED)]
     x = values[used]
     kept = usable_genes(x, scale, settings)
     x = x.take(kept, axis=1)
+    # Quantile normalisation levels the samples anyway.
+    levels = settings.level and not settings.quantile and scale != "counts"
     fitted = Normaliser(
         scale,
         kept,
@@ -38,9 +41,10 @@ def fit_normaliser(
         batch_shift=np.empty((0, len(kept)), np.float32),
         centre=np.zeros(len(kept), np.float32),
         spread=np.ones(len(kept), np.float32),
+        levelling=fit_levelling(x, scale == "linear") if levels else None,
     )
     x = to_log(fitted, x)
-    fitted = replace(fitted, fill=_medians(x))
+    fitted = replace(fitted, fill=row_medians(x.T))
     np.copyto(x, fitted.fill, where=np.isnan(x))
     if settings.quantile:
         fitted = replace(fitted, quantiles=np.sort(x, axis=1).mean(axis=0))
@@ -87,7 +91,10 @@ def to_log(fitted: Normaliser, x: Array) -> Array:
     """Raw values of the kept genes on the log scale. Missing values stay missing."""
     if fitted.scale == "counts":
         return log_cpm(x, effective_sizes(x, fitted.reference))
-    return log_linear(x, fitted.offset) if fitted.scale == "linear" else x
+    linear = fitted.scale == "linear"
+    if fitted.levelling is not None:
+        x = levelled(fitted.levelling, x, level_offsets(fitted.levelling, x, linear), linear)
+    return log_linear(x, fitted.offset) if linear else x
 
 
 def spread_of(x: Array, floor: float) -> Array:
@@ -99,14 +106,6 @@ def spread_of(x: Array, floor: float) -> Array:
 def _mean_profile(counts: Array) -> Array:
     sizes = np.maximum(np.nansum(counts, axis=1, keepdims=True), 1)
     return np.nansum(counts / sizes, axis=0) / (~np.isnan(counts)).sum(axis=0).astype(np.float32) * sizes.mean()
-
-
-def _medians(x: Array) -> Array:
-    """As `np.nanmedian` over samples, which is many times slower."""
-    ordered = x.T.copy()
-    ordered.sort(axis=1)
-    observed, genes = (~np.isnan(ordered)).sum(axis=1), np.arange(len(ordered))
-    return (ordered[genes, (observed - 1) // 2] + ordered[genes, observed // 2]) / 2
 
 
 def _reshape_samples(fitted: Normaliser, x: Array) -> Array:

@@ -17,6 +17,7 @@ _TONES: dict[str, Literal["good", "mixed", "bad"]] = {
     "not_specific": "mixed",
     "confounded": "bad",
     "none": "bad",
+    "untested": "mixed",
 }
 
 
@@ -52,21 +53,19 @@ def _performance(found: Discovery) -> list[Block]:
 
 
 def _nulls(found: Discovery) -> list[Block]:
-    named = {
-        "Shuffled outcomes": found.permutation,
-        f"Shuffled within {found.batch}": found.within_batch,
-        "Random gene panels": found.random_panels,
-    }
-    nulls = {name: null for name, null in named.items() if null and len(null.values)}
-    reading = (
-        "The line is the signature on the first repeat's folds; a real and specific one lies to the right of all the"
-        " grey."
+    named = {"Shuffled outcomes": found.permutation, "Random gene panels": found.random_panels}
+    nulls = {name: null for name, null in named.items() if len(null.values)}
+    blocks: list[Block] = []
+    if nulls:
+        reading = "The line is the signature; a real and specific one lies to the right of all the grey."
+        blocks.append(
+            Chart("nulls", partial(performance.nulls, nulls, wording.capital(found.performance.label)), reading)
+        )
+    caption = (
+        "Columns that follow the outcome: the share of the score's link with the outcome that each explains, and the p"
+        " of what is left."
     )
-    return (
-        [Chart("nulls", partial(performance.nulls, nulls, wording.capital(found.performance.label)), reading)]
-        if nulls
-        else []
-    )
+    return [*blocks, Table("confounders", found.confounding.table, caption)]
 
 
 def _paper_style(found: Discovery) -> list[Block]:
@@ -136,15 +135,20 @@ def _regression(found: TraitRegression | None) -> list[Block]:
         Chart(
             "traits",
             partial(performance.trait_regression, own),
-            "Held-out predictions from each fold's own signature genes; points on the diagonal are right.",
+            "Held-out predictions of the first repeat, from each fold's own signature genes; points on the"
+            " diagonal are right.",
         ),
-        Table("traits", found.scores, "Each trait from each feature set, cross-validated."),
+        Table("traits", found.scores, "Each trait from each feature set, cross-validated once."),
         Table("trait_predictions", found.predictions),
     ]
 
 
 def discover_page(found: Discovery) -> Page:
-    result, biology, findings = found.performance, found.biology, found.verdict in ("signature", "not_specific")
+    result, biology, findings = (
+        found.performance,
+        found.biology,
+        found.verdict not in ("none", "confounded") and found.permutation.p <= found.recipe.evaluation.alpha,
+    )
     pathways = enrichment_blocks(biology.gene_enrichment, "enrichment", "Gene sets among the signature's genes.")
     pathways += enrichment_blocks(
         biology.top_gene_enrichment, "top_gene_enrichment", "Gene sets among the units' top genes."
@@ -154,7 +158,7 @@ def discover_page(found: Discovery) -> Page:
     )
     facts = [
         (f"Nested {result.label} (95% interval)", wording.with_interval(result)),
-        ("Permutation p", f"{found.permutation.p:.2g}"),
+        ("Permutation p", f"{found.permutation.p:.2g}" if len(found.permutation.values) else "not tested"),
         *[("Random panels as good", f"{found.random_panels.share_as_good:.1%}")]
         * bool(len(found.random_panels.values)),
         ("Samples", f"{len(found.outcome.values):,} ({wording.census(found.outcome)})"),
@@ -164,7 +168,8 @@ def discover_page(found: Discovery) -> Page:
     if findings:
         facts.append(("Top genes", ", ".join(genes.gene_names(found.signature.head(5)))))
     # The published recipe is a reproduction, so its figures stay, under a title that says what they are worth.
-    shown, warning = findings or found.paper_style is not None, "" if findings else " (not findings)"
+    shown = findings or found.paper_style is not None or found.verdict == "untested"
+    warning = "" if findings else " (not findings)"
     return Page(
         *discover_text.verdict(found),
         _TONES[found.verdict],

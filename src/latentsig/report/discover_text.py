@@ -1,10 +1,43 @@
 """The prose of a `discover` report: the verdict, the methods and the TRIPOD+AI items."""
 
-from latentsig.core.results.discovery import Discovery
+import math
+
+from latentsig.core.results.discovery import Discovery, Null
 from latentsig.report import wording
 from latentsig.report.network import network_methods
 from latentsig.report.performance import diagnostic_text
 from latentsig.report.wording import count
+
+
+def _confounded(found: Discovery, measured: str, given: Null) -> tuple[str, str]:
+    checked = found.confounding
+    roles = dict(zip(checked.table["column"], checked.table["role"], strict=True))
+    names = " and ".join(name if roles[name] == "measured" else f'"{name}"' for name in checked.columns)
+    unasked = [name for name in checked.columns if roles[name] in ("technical", "coded")]
+    remedy = f' If that is biology and not handling, give --ignore "{",".join(unasked)}".' if unasked else ""
+    return (
+        f"Confounded: {names} explain{'s' if len(checked.columns) == 1 else ''} the prediction of"
+        f" {wording.aim(found.outcome)}",
+        f"{measured} But among samples alike in {names}, the score does not predict (p = {given.p:.2g}), so the genes"
+        f" may mark only that.{remedy}",
+    )
+
+
+def _untested(found: Discovery, measured: str) -> tuple[str, str]:
+    settings = found.recipe.evaluation
+    needed = math.ceil(1 / max(settings.alpha, 1e-9)) - 1
+    if found.permutation.p > settings.alpha:
+        return (
+            f"Untested: a score for {wording.aim(found.outcome)} that may be chance",
+            f"{measured} With {count(settings.permutations, 'permutation')}, that cannot be told from chance. Give"
+            f" --permutations {needed} or more.",
+        )
+    return (
+        f"Untested: expression predicts {wording.aim(found.outcome)}, but other genes may do as well",
+        f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}). With"
+        f" {count(settings.random_panels, 'random panel')}, these genes cannot be told from others. Give"
+        f" --random-panels {needed} or more.",
+    )
 
 
 def verdict(found: Discovery) -> tuple[str, str]:
@@ -16,48 +49,38 @@ def verdict(found: Discovery) -> tuple[str, str]:
     )
     drawn = len(found.random_panels.values)
     panels = f"{round(found.random_panels.share_as_good * drawn):,} of {count(drawn, 'random gene panel')} do as well"
+    if found.verdict == "untested":
+        return _untested(found, measured)
     if found.verdict == "none":
         return (
             f"No signature for {aim}",
-            (
-                f"{measured} Shuffled outcomes do as well too often (p = {found.permutation.p:.2g}), so no gene is"
-                " reported as a finding."
-            ),
+            f"{measured} That is no better than chance (permutation p = {found.permutation.p:.2g}), so no gene is"
+            " reported as a finding.",
         )
-    if found.within_batch and found.verdict == "confounded":
-        return (
-            f'Confounded: "{found.batch}" explains the prediction of {aim}',
-            (
-                f"{measured} But outcomes shuffled within each {found.batch} do as well (p ="
-                f" {found.within_batch.p:.2g}), so the genes may mark only that."
-            ),
-        )
+    if found.confounding.given and found.verdict == "confounded":
+        return _confounded(found, measured, found.confounding.given)
     if found.verdict == "not_specific":
         return (
             f"Expression predicts {aim}, but these genes are not special",
-            (
-                f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), but {panels}. The panel can"
-                " be used to predict; it does not single out its genes."
-            ),
+            f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), but {panels}. The panel can be"
+            " used to predict; it does not single out its genes.",
         )
-    specific = f", and {panels}" if drawn else ""
     return (
         f"A signature of {genes} predicts {aim}",
-        f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}){specific}.",
+        f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), and {panels}.",
     )
 
 
 def cautions(found: Discovery) -> list[str]:
-    settings, result, texts = found.recipe.evaluation, found.performance, []
-    if (settings.permutations + 1) * settings.alpha < 1:
-        texts.append(
-            f"{count(settings.permutations, 'permutation')} cannot give a p of {settings.alpha:g}, so no signature"
-            " could pass. Raise --permutations."
-        )
+    result = found.performance
+    texts = [
+        f'Within the levels of "{name}", the score no longer predicts "{found.outcome.name}", so the genes may'
+        " mark only"
+        f' that. --covariates "{name}" makes it part of the verdict.'
+        for name in found.confounding.clinical
+    ]
     if found.verdict in ("none", "confounded"):
         return texts
-    if not settings.random_panels:
-        texts.append("No random panels were drawn, so it is untested whether other genes would do as well.")
     if result.low <= result.chance:
         texts.append(
             f"The 95% interval ({result.low:.2f} to {result.high:.2f}) includes chance, so the strength is uncertain."
@@ -116,13 +139,20 @@ def _validation(found: Discovery) -> str:
         if found.recipe.preprocess.fit_on_all
         else "Every step, from normalisation on,"
     )
+    tested = found.confounding.table.query("role != 'together'")["column"]
+    confounders = ""
+    if len(tested):
+        confounders = (
+            f" The score was tested again given each of {', '.join(tested)}, by the covariance of its residuals and the"
+            " outcome's, against the same permutations."
+        )
     return (
         f"{repeated} was redone inside each training fold of {count(settings.repeats, 'repeat')} of stratified"
         f" {settings.folds}-fold cross-validation that kept patients whole. The {found.performance.label} is the mean"
-        " over folds, with a Nadeau-Bengio interval. The first repeat was compared with"
-        f" {count(settings.permutations, 'permutation')} of the outcome within folds"
-        + f", as many within {found.batch}," * bool(found.within_batch)
-        + f" and with {count(settings.random_panels, 'random panel')} matched on mean and variance."
+        " over folds, with a Nadeau-Bengio interval, widened if need be to that of a fixed score on as many patients."
+        f" That mean was compared with {count(settings.permutations, 'permutation')} of the outcome within folds and"
+        f" with {count(settings.random_panels, 'random panel')} matched on mean and variance, each cross-validated on"
+        f" one repeat's folds.{confounders}"
     )
 
 
@@ -131,7 +161,10 @@ def _preparation(found: Discovery) -> str:
     batches = f" Each {found.batch}'s mean in the training samples was subtracted, without using the outcome." * bool(
         reference.batches
     )
-    return wording.preprocessing(reference.normaliser.scale, found.recipe.preprocess) + batches
+    return (
+        wording.preprocessing(reference.normaliser.scale, found.recipe.preprocess, reference.normaliser.levels_all)
+        + batches
+    )
 
 
 def _participants(found: Discovery) -> str:
@@ -167,14 +200,14 @@ def checklist(found: Discovery) -> list[tuple[str, str]]:
             "11 Missing data",
             "Samples without the outcome were left out. Missing expression values took the training median.",
         ),
-        ("12a, 12e Validation", _validation(found)),
+        ("12a, 12c, 12e Validation", _validation(found)),
         ("12c Model building", _model(found)),
         ("13 Class imbalance", "No resampling or reweighting."),
         (
             "15 Model output",
             "A score" + (", called at the training share of cases." if outcome.kind == "binary" else "."),
         ),
-        ("20b, 21 Participants", f"{_participants(found)}."),
+        ("20a, 21 Participants", f"{_participants(found)}."),
         ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
         (
             "23a Model performance",

@@ -87,7 +87,8 @@ def embed_page(found: Embedding) -> Page:
             Section("Traits", association_blocks(found.associated)),
             Section("Training", training),
         ],
-        f"{wording.preprocessing(found.scale, recipe.preprocess)} {model} Samples were clustered on the units by Ward's"
+        f"{wording.preprocessing(found.scale, recipe.preprocess, found.levelled)} {model} Samples were clustered"
+        " on the units by Ward's"
         " method." + f" {ASSOCIATION_METHODS}" * bool(found.associated),
         ["Single units change with the seed. Interpret only those whose stability is high."] * bool(stability < 0.8),
     )

@@ -30,6 +30,7 @@ class Table:
 
 
 Block = str | Chart | Table
+Tone = Literal["good", "mixed", "bad", "plain"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Page:
 
     headline: str
     answer: str
-    tone: Literal["good", "mixed", "bad", "plain"]
+    tone: Tone
     facts: Sequence[tuple[str, str]]
     sections: Sequence[Section]
     methods: str

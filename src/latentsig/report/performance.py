@@ -12,7 +12,8 @@ def diagnostic_charts(found: Diagnostics, outcome: Trait) -> list[Block]:
     charts: list[Block] = []
     if outcome.kind == "survival":
         reading = (
-            "Patients are split into thirds by score; curves that fan out in order mean that the score tracks risk."
+            "Patients are split into thirds by their mean score; curves that fan out in order mean that the score"
+            " tracks risk."
         )
         charts.append(Chart("kaplan_meier", partial(performance.kaplan_meier, found.curves, outcome.name), reading))
     elif found.curves:

@@ -75,7 +75,7 @@ def predict_page(found: Prediction) -> Page:
             [
                 ("12g Model predictions", methods),
                 (
-                    "20b, 21 Participants",
+                    "20a, 21 Participants",
                     f"{count(len(checked.outcome.values), 'sample')} ({wording.census(checked.outcome)}).",
                 ),
                 ("23a Model performance", f"{answer} {diagnostic_text(checked.diagnostics)}"),

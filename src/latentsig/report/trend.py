@@ -6,7 +6,7 @@ from latentsig.core.results.contrasts import HeldOut, Reproduction, Targets, Tre
 from latentsig.plots import genes, units
 from latentsig.report import wording
 from latentsig.report.enrich import enrichment_blocks
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_text, validation_blocks
 from latentsig.report.wording import count
 
@@ -183,15 +183,22 @@ def trend_page(found: Trends) -> Page:
         f"Patients were split in half: {settings.score_genes} genes were chosen and a VAE trained on one half, and the"
         " slope of each score on stage was tested in the other half's disease samples."
     )
-    preparation = wording.logging_of(found.model.reference.normaliser.scale, recipe.preprocess)
+    preparation = wording.logging_of(
+        found.model.reference.normaliser.scale, recipe.preprocess, found.levelled, for_test=True
+    )
+    headline = f"{count(progressive, 'gene')} progress{'es' * (progressive == 1)} with {stage.name}"
+    answer = f"{answer} {_held_out_text(found.held_out)}"
+    tone: Tone = "good" if progressive and passed else "mixed" if progressive or passed else "bad"
+    if not progressive:
+        headline = f"Nothing progresses with {stage.name}"
+    elif found.confounded_by:
+        headline, warning = wording.confounded(found.confounded_by, stage.name)
+        answer = f"{answer} {warning}"
+        tone = "bad"
     return Page(
-        (
-            f"{count(progressive, 'gene')} progress{'es' * (progressive == 1)} with {stage.name}"
-            if progressive
-            else f"Nothing progresses with {stage.name}"
-        ),
-        f"{answer} {_held_out_text(found.held_out)}",
-        "good" if progressive and passed else "mixed" if progressive or passed else "bad",
+        headline,
+        answer,
+        tone,
         facts,
         [
             Section("Genes", _genes(found)),
@@ -214,7 +221,7 @@ def trend_page(found: Trends) -> Page:
             ("7 Data preparation", preparation),
             ("8a Outcome", f"{stage.name}: {path}."),
             ("12c Model building", model),
-            ("20b, 21 Participants", f"{wording.census(stage)}."),
+            ("20a, 21 Participants", f"{wording.census(stage)}."),
             ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
             ("23a Model performance", _held_out_text(found.held_out)),
         ],

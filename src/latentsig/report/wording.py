@@ -1,6 +1,10 @@
 """Phrases that several reports share."""
 
-from latentsig.core.cohort import Trait
+from dataclasses import replace
+
+import numpy as np
+
+from latentsig.core.cohort import LAST_CYCLE, Trait
 from latentsig.core.recipe import Autoencoder, Preprocess, Training, Vae
 from latentsig.core.results.discovery import Performance
 
@@ -18,7 +22,10 @@ def capital(text: str) -> str:
 
 
 def census(trait: Trait) -> str:
-    """Who has which outcome."""
+    """Who has which outcome. A patient's samples with one value count once."""
+    if trait.patients is not None:
+        first = np.unique(np.column_stack([trait.patients, trait.values]), axis=0, return_index=True)[1]
+        return f"by patient, {census(replace(trait.take(first), patients=None))}"
     if trait.levels:
         return ", ".join(f"{level}: {size:,}" for level, size in trait.counts.items())
     if trait.event is not None:
@@ -33,22 +40,28 @@ def aim(trait: Trait) -> str:
     return f"survival ({trait.name})" if trait.kind == "survival" else trait.name
 
 
-def logging_of(scale: str, settings: Preprocess) -> str:
+def logging_of(scale: str, settings: Preprocess, levelled: bool, for_test: bool = False) -> str:
     share = f"{settings.min_expressed:.0%} of samples"
-    return {
+    added = (
+        "half the limit of detection"
+        if for_test
+        else f"the {settings.offset_quantile:g} quantile of the positive values"
+    )
+    text = {
         "counts": (
             f"Genes with {settings.min_cpm:g} count a million in {share} were TMM-normalised and turned into log2"
             " counts a million."
         ),
-        "linear": (
-            f"Genes above zero in {share} were log2-transformed, after adding the {settings.offset_quantile:g} quantile"
-            " of the positive values."
-        ),
+        "linear": f"Genes above zero in {share} were log2-transformed, after adding {added}.",
         "log": "Values were taken as logged already.",
+        "ct": f"Ct values were subtracted from {LAST_CYCLE}, which gives log2 expression.",
     }[scale]
+    if levelled:
+        text += " Samples were brought to one level by their median difference from the median profile."
+    return text
 
 
-def preprocessing(scale: str, settings: Preprocess) -> str:
+def preprocessing(scale: str, settings: Preprocess, levelled: bool) -> str:
     steps = ["missing values took the training median"]
     steps += ["samples were quantile-normalised"] * settings.quantile + [
         "each sample was scaled to [0, 1]"
@@ -56,7 +69,7 @@ def preprocessing(scale: str, settings: Preprocess) -> str:
     steps += [
         f"each gene was centred and divided by its SD plus {settings.spread_floor:g} of the median SD"
     ] * settings.standardise
-    return f"{logging_of(scale, settings)} {capital('; '.join(steps))}."
+    return f"{logging_of(scale, settings, levelled)} {capital('; '.join(steps))}."
 
 
 def _optimiser(training: Training) -> str:
@@ -76,6 +89,15 @@ def variational(settings: Vae) -> str:
     return (
         f"A variational autoencoder (layers {layers}, mirrored in the decoder) was trained by"
         f" {_optimiser(settings.training)}."
+    )
+
+
+def confounded(names: tuple[str, ...], outcome: str) -> tuple[str, str]:
+    """The headline and the warning for a test whose levels a technical column determines."""
+    quoted = " and ".join(f'"{name}"' for name in names)
+    return (
+        f"Confounded: {quoted} cannot be told from {outcome}",
+        f"The technical column {quoted} determines {outcome}, so any of these genes may mark only that.",
     )
 
 

@@ -20,16 +20,6 @@ def kruskal_test(units: Array, classes: Array) -> tuple[Array, Array]:
     return statistic, chdtrc(basis.shape[1], statistic)
 
 
-def explained_by(classes: Array, targets: Array) -> tuple[float, float]:
-    """The share of the targets' variance that lies between classes, and its p. For two sets of classes this is
-    Pearson's chi-square test; for one numeric target, an analysis of variance."""
-    ours, theirs = basis_of(classes[:, None] == np.unique(classes)), basis_of(targets)
-    if not ours.size or not theirs.size:
-        return 0.0, 1.0
-    shared = float(((ours.T @ theirs) ** 2).sum())
-    return shared / theirs.shape[1], float(chdtrc(ours.shape[1] * theirs.shape[1], (len(classes) - 1) * shared))
-
-
 def hypergeometric_tail(overlap: Array, sizes: Array, drawn: int, total: int) -> Array:
     """The chance of at least `overlap` members of each set among `drawn` of `total` genes. Never 0."""
 

@@ -1,6 +1,7 @@
 """Ranks, correlations and false discovery rates. Importing `scipy.stats` for these would double a small run's time."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from latentsig.core.arrays import Array
 
@@ -33,6 +34,16 @@ def basis_of(x: Array) -> Array:
     """Orthonormal columns that span the centred columns of `x`."""
     left, singular, _ = np.linalg.svd(unit_columns(x.astype(np.float64)), full_matrices=False)
     return left[:, singular > 1e-6]
+
+
+def mean_by(keys: Array, x: Array) -> tuple[Array, Array]:
+    """Rows of `x` with equal `keys` (rows x parts) averaged, ignoring NaN: each key's first row, and the means."""
+    _, first, which = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    if len(first) == len(x):
+        return np.arange(len(x)), x
+    summing = csr_array((np.ones(len(x), x.dtype), (which.ravel(), np.arange(len(x)))))
+    with np.errstate(invalid="ignore"):
+        return first, (summing @ np.nan_to_num(x)) / (summing @ (~np.isnan(x)).astype(x.dtype))
 
 
 def false_discovery_rate(p: Array) -> Array:

@@ -56,6 +56,25 @@ def cross_validated_interval(by_fold: Array, folds: int) -> tuple[float, float]:
     return float(by_fold.mean() - half), float(by_fold.mean() + half)
 
 
+def auroc_interval(value: float, cases: float, controls: float) -> tuple[float, float]:
+    """A 95% score interval for the AUROC of a fixed score (Newcombe 2006, method 5): all true values from which `value`
+    lies within 1.96 of their own standard errors, by Hanley and McNeil's formula."""
+    true = np.linspace(0, 1, 2001)
+    shared = ((cases + controls) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+    variance = true * (1 - true) * (1 + shared) / max(cases * controls, 1)
+    inside = true[np.abs(true - value) <= 1.96 * np.sqrt(variance) + 0.0005]
+    return (float(inside[0]), float(inside[-1])) if len(inside) else (value, value)
+
+
+def correlation_interval(value: float, samples: int) -> tuple[float, float]:
+    """A 95% interval by Fisher's z. So few samples cannot show a correlation beyond 1 - 1/samples."""
+    if samples <= 3:
+        return -1.0, 1.0
+    z = np.arctanh(np.clip(value, 1 / samples - 1, 1 - 1 / samples))
+    half = 1.96 / np.sqrt(samples - 3)
+    return float(np.tanh(z - half)), float(np.tanh(z + half))
+
+
 def bootstrap_interval(
     metric: Callable[[Array], float], groups: Array, random: np.random.Generator
 ) -> tuple[float, float]:

@@ -1,17 +1,16 @@
-"""Structure among samples: leading components, near-copies, outliers and clusters."""
+"""Structure among samples: leading components, outliers and clusters."""
 
 import numpy as np
 
-from latentsig.core.arrays import Array, blocks, even_rows
+from latentsig.core.arrays import Array, sample_rows
 from latentsig.stats.basics import correlation
 
 _MOST_DECOMPOSED = 1000
-_NEIGHBOURS, _REFERENCE = 10, 4
 
 
 def principal_axes(x: Array, count: int) -> tuple[Array, Array]:
-    """Up to `count` leading axes (features x axes) and their shares of the variance, from at most 1,000 even rows."""
-    centred = x[even_rows(len(x), _MOST_DECOMPOSED)]
+    """Up to `count` leading axes (features x axes) and their shares of the variance, from at most 1,000 rows."""
+    centred = x[sample_rows(len(x), _MOST_DECOMPOSED)]
     centred = centred - centred.mean(axis=0)
     variances, vectors = np.linalg.eigh((centred @ centred.T).astype(np.float64))
     top = np.flatnonzero(variances > 1e-6 * variances[-1])[::-1][:count]
@@ -19,32 +18,9 @@ def principal_axes(x: Array, count: int) -> tuple[Array, Array]:
     return axes * np.where((axes**3).sum(axis=0) < 0, -1, 1).astype(x.dtype), variances[top] / variances.sum()
 
 
-def near_copies(x: Array) -> Array:
-    """Pairs of rows that are far closer to each other than to their other neighbours, as pairs x 2.
-
-    Each is measured against its own fourth neighbour, so it works even where every sample has a copy. The squared
-    distance must be under half of that; or under 0.9 of it, across a gap ten times the spread of the next neighbours.
-    """
-    if len(x) <= _NEIGHBOURS + 1:
-        return np.empty((0, 2), np.intp)
-    lengths = np.einsum("ij,ij->i", x, x)
-    nearest, distances = np.empty((len(x), _NEIGHBOURS), np.intp), np.empty((len(x), _NEIGHBOURS))
-    for rows in blocks(len(x), len(x), 1 << 23):
-        squared = lengths[rows, None] + lengths - 2 * x[rows] @ x.T
-        squared[np.arange(len(squared)), np.arange(rows.start, rows.stop)] = np.inf
-        close = np.argpartition(squared, _NEIGHBOURS - 1, axis=1)[:, :_NEIGHBOURS]
-        nearest[rows] = np.take_along_axis(close, np.take_along_axis(squared, close, 1).argsort(axis=1), 1)
-        distances[rows] = np.take_along_axis(squared, nearest[rows], 1)
-    reference = distances[:, _REFERENCE - 1]
-    spread = distances[:, -1] - reference
-    limit = np.maximum(0.5 * reference, np.minimum(0.9 * reference, reference - 10 * spread))
-    first, place = np.nonzero(distances < np.minimum(limit[:, None], limit[nearest]))
-    return np.unique(np.sort(np.column_stack([first, nearest[first, place]]), axis=1), axis=0)
-
-
 def outlier_scores(x: Array) -> Array:
     """How far each row lies from the median profile, in robust SDs of the log distance."""
-    distances = np.log(np.abs(x - np.median(x[even_rows(len(x), 500)], axis=0)).mean(axis=1) + 1e-12)
+    distances = np.log(np.abs(x - np.median(x[sample_rows(len(x), 500)], axis=0)).mean(axis=1) + 1e-12)
     excess = distances - np.median(distances)
     return excess / max(1.4826 * float(np.median(np.abs(excess))), 0.1)
 
@@ -62,10 +38,10 @@ def leaf_order(x: Array) -> Array:
 
 
 def clusters(x: Array, count: int, most: int = 3000) -> Array:
-    """Ward clusters, from 1. Beyond `most` rows, an even sample is clustered and the rest join the nearest centre."""
+    """Ward clusters, from 1. Beyond `most` rows, a sample is clustered and the rest join the nearest centre."""
     from scipy.cluster.hierarchy import fcluster
 
-    rows = even_rows(len(x), most)
+    rows = sample_rows(len(x), most)
     found = fcluster(ward_tree(x[rows]), count, "maxclust")
     if len(rows) == len(x):
         return found

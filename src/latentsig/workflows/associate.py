@@ -10,9 +10,7 @@ from latentsig.core.cohort import Trait
 from latentsig.core.errors import InputError
 from latentsig.core.results.units import Associations
 from latentsig.stats.association import kruskal_test, spearman_test
-from latentsig.stats.basics import false_discovery_rate
-from latentsig.workflows.design import mean_by
-from latentsig.workflows.outcomes import targets_of
+from latentsig.stats.basics import false_discovery_rate, mean_by
 
 _FEWEST = 4
 _COLUMNS = ["unit", "trait", "statistic", "p", "q", "test", "samples", "set"]
@@ -21,7 +19,7 @@ _COLUMNS = ["unit", "trait", "statistic", "p", "q", "test", "samples", "set"]
 def _tests(units: pd.DataFrame, trait: Trait, groups: Array) -> pd.DataFrame:
     """A patient's samples with one value of the trait count once. Units with the same gaps are tested together."""
     known = trait.known
-    values = targets_of(trait.take(known))[:, 0] if trait.kind == "survival" else trait.values[known]
+    values = trait.values[known]
     first, x = mean_by(np.column_stack([groups[known], values]), units.to_numpy(np.float64)[known])
     name, test = ("kruskal", kruskal_test) if trait.kind == "classes" else ("spearman", spearman_test)
     gaps, parts = np.isnan(x), []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsig.core.arrays import Array, LazyRows, Matrix, even_rows
+from latentsig.core.arrays import Array, LazyRows, Matrix, sample_rows
 from latentsig.core.cohort import Cohort
 from latentsig.core.fitted import Encoder
 from latentsig.core.parallel import Runner, checkpoint
@@ -23,17 +23,18 @@ _MOST_CELLS_IN_MEMORY = 1 << 26
 
 @dataclass(frozen=True)
 class Inputs:
-    """What the network sees of some rows. `sample` is an even selection of them, in memory."""
+    """What the network sees of some rows. `sample` is a selection of them, in memory."""
 
     genes: Array
     data: Matrix
     sample: Array
     held_out: Array | None
+    levelled: bool
 
 
 def inputs_of(cohort: Cohort, rows: Array, held_out: Array | None, recipe: Recipe) -> Inputs:
     fitted, x = fit_normaliser(cohort.values, rows, cohort.scale, recipe.preprocess)
-    probe = normalise(fitted, cohort.values, rows[even_rows(len(rows), MOST_FITTED)]) if x is None else x
+    probe = normalise(fitted, cohort.values, rows[sample_rows(len(rows), MOST_FITTED)]) if x is None else x
     columns = most_variable(fitted, probe, recipe.autoencoder.genes)
     sample = probe.take(columns, axis=1)
     data: Matrix = LazyRows(
@@ -42,12 +43,12 @@ def inputs_of(cohort: Cohort, rows: Array, held_out: Array | None, recipe: Recip
     if len(rows) * len(columns) <= _MOST_CELLS_IN_MEMORY or x is not None:
         data = data[:] if x is None else sample
     tested = None if held_out is None else normalise(fitted, cohort.values, held_out, columns=columns)
-    return Inputs(fitted.kept[columns], data, sample, tested)
+    return Inputs(fitted.kept[columns], data, sample, tested, fitted.levels_all)
 
 
 def split_inputs(cohort: Cohort, recipe: Recipe, split: int) -> Inputs:
     """A random split of the patients, with normalisation fitted on the larger part alone."""
-    rows = even_rows(len(cohort.samples), MOST_FITTED)
+    rows = sample_rows(len(cohort.samples), MOST_FITTED)
     patients = generator(recipe.seed, "split", split).permutation(np.unique(cohort.groups[rows]))
     held = np.isin(cohort.groups[rows], patients[: max(1, round(recipe.tuning.held_out * len(patients)))])
     return inputs_of(cohort, rows[~held], rows[held], recipe)

@@ -13,17 +13,20 @@ from latentsig.core.recipe import Recipe
 from latentsig.core.results.discovery import Discovery
 from latentsig.core.seeds import derive
 from latentsig.genes.identifiers import is_ribosomal
+from latentsig.preprocess.levelling import LEVELLED
 from latentsig.workflows import tallies
-from latentsig.workflows.design import confounders, covariate_matrix
+from latentsig.workflows.confounders import Scored, Suspect, announce, check_confounding, suspects_among
+from latentsig.workflows.design import counting_patients_once, covariate_matrix
 from latentsig.workflows.diagnostics import fit_calibration
 from latentsig.workflows.evaluation import evaluate, repeated_folds
 from latentsig.workflows.fitting import Fit, Training, fit_signature
 from latentsig.workflows.gene_tables import candidate_table, substitute_table
 from latentsig.workflows.interpretation import Knowledge, interpret
-from latentsig.workflows.outcomes import split
+from latentsig.workflows.outcomes import as_trait, split
 from latentsig.workflows.packing import pack, panel_of
 from latentsig.workflows.paper_style import paper_style
-from latentsig.workflows.screening import screen_samples
+from latentsig.workflows.sample_quality import measured_columns
+from latentsig.workflows.screening import Screened, naming_patients, screen_samples
 from latentsig.workflows.space import fit_space, prepare, require_units
 from latentsig.workflows.study import Study
 
@@ -32,31 +35,41 @@ _FEWEST_FOR_REGRESSION = 12
 
 @dataclass(frozen=True)
 class Question:
-    """What is asked of a cohort; each trait follows its rows. `technical` columns are checked unasked.
+    """What is asked of a cohort; each trait follows its rows. The `others` are checked unasked.
     `measured` marks the genes that may be chosen."""
 
     outcome: Trait
     covariates: tuple[Trait, ...] = ()
     batch: Trait | None = None
-    technical: tuple[Trait, ...] = ()
+    others: tuple[Trait, ...] = ()
     guide: Trait | None = None
     traits: tuple[Trait, ...] = ()
     measured: Array | None = None
 
 
+def _require_folds(outcome: Trait, cohort: Cohort, recipe: Recipe) -> None:
+    with naming_patients(cohort):
+        split(outcome, cohort.groups, recipe.evaluation.folds, np.random.default_rng(0))
+
+
 def design_study(
     everyone: Cohort, question: Question, recipe: Recipe, device: str, journal: Journal
-) -> tuple[Cohort, Study]:
-    """The samples that have the outcome, as a cohort and as a study."""
+) -> tuple[Screened, Study]:
+    """The samples that have the outcome, as a cohort with its patients and as a study."""
     rows = question.outcome.known
     outcome = question.outcome.take(rows)
-    split(outcome, everyone.groups[rows], recipe.evaluation.folds, np.random.default_rng(0))
-    cohort = screen_samples(everyone.take(rows), journal)
+    cohort = everyone.take(rows)
+    _require_folds(outcome, cohort, recipe)
+    others = [column.take(rows) for column in question.others]
+    screened = screen_samples(cohort, others, outcome, recipe.preprocess, journal)
+    cohort = screened.cohort
+    _require_folds(outcome, cohort, recipe)
+    outcome = counting_patients_once(outcome, cohort.groups)
     eligible = np.ones(len(cohort.genes), bool) if question.measured is None else question.measured
     if recipe.candidates.drop_ribosomal:
         eligible = eligible & ~is_ribosomal(cohort.symbols)
     numeric = (trait.take(rows) for trait in question.traits if trait.kind == "continuous")
-    return cohort, Study(
+    return screened, Study(
         cohort.values,
         cohort.scale,
         eligible,
@@ -93,22 +106,40 @@ def _final_fit(study: Study, guide: Trait | None) -> tuple[Training, Fit]:
     return training, fit
 
 
+def _suspects(screened: Screened, question: Question, outcome: Trait, journal: Journal) -> list[Suspect]:
+    cohort, rows = screened.cohort, question.outcome.known
+    named = [column.take(rows) for column in (question.batch, *question.covariates) if column]
+    found = [column.take(rows) for column in screened.others(question.others)]
+    found += measured_columns(cohort, screened.profiles, outcome)
+    suspects = suspects_among(named, outcome, cohort.groups, named=True) + suspects_among(found, outcome, cohort.groups)
+    announce(suspects, outcome, journal)
+    return suspects
+
+
 def discover(
     everyone: Cohort, question: Question, knowledge: Knowledge, recipe: Recipe, runner: Runner, journal: Journal
 ) -> Discovery:
-    cohort, study = design_study(everyone, question, recipe, runner.device, journal)
+    screened, study = design_study(everyone, question, recipe, runner.device, journal)
+    cohort = screened.cohort
     outcome, rows, folds = study.outcome, question.outcome.known, repeated_folds(study)
-    suspects = confounders([trait.take(rows) for trait in question.technical], outcome, journal)
-    block = question.batch.take(rows) if question.batch else next(iter(suspects), None)
+    suspects = _suspects(screened, question, outcome, journal)
     if recipe.preprocess.fit_on_all:
         study = _with_shared_space(study, everyone, question.batch)
 
     training, fit = _final_fit(study, question.guide)
-    evaluation = evaluate(study, folds, block.codes if block else None, runner)
+    if training.view.space.normaliser.levels_all:
+        journal.decide(LEVELLED)
+    evaluation = evaluate(study, folds, runner)
     judged = evaluation.folds
-    permutation, *within = (tallies.null_of(study, evaluation, null) for null in evaluation.permuted)
-    panels, within_batch = tallies.null_of(study, evaluation, evaluation.panels), next(iter(within), None)
-    verdict = tallies.verdict_of(permutation, within_batch, panels, recipe.evaluation.alpha)
+    alpha = recipe.evaluation.alpha
+    performance = tallies.performance_of(study, tallies.fold_scores(study, judged))
+    permutation = tallies.null_of(performance, evaluation.permuted)
+    panels = tallies.null_of(performance, evaluation.panels)
+    observed = [Scored(outcome, scores) for scores in tallies.by_repeat(study, judged)]
+    # Where there is no signal, there is none to explain.
+    suspects = suspects if permutation.p <= alpha else []
+    confounding = check_confounding(suspects, observed, evaluation.shuffled, study.groups, alpha)
+    verdict = tallies.verdict_of(permutation, confounding.confounded, panels, alpha)
 
     view, (tested, scores) = training.view, tallies.pooled(judged)
     dropout = float(np.mean([fold.dropout for fold in judged]))
@@ -127,7 +158,7 @@ def discover(
     shown = [trait.take(rows) for trait in (question.guide, *question.traits) if trait]
     return Discovery(
         verdict=verdict,
-        performance=tallies.performance_of(study, tallies.fold_scores(study, judged)),
+        performance=performance,
         signature=candidates.head(len(fit.genes)),
         predictions=tallies.prediction_table(study, judged, cohort.samples),
         model=model,
@@ -138,8 +169,8 @@ def discover(
         permutation=permutation,
         random_panels=panels,
         guide=question.guide.name if question.guide else None,
-        batch=block.name if block else None,
-        within_batch=within_batch,
+        batch=question.batch.name if question.batch else None,
+        confounding=confounding,
         batches_left_out=tallies.batch_table(study, evaluation, question.batch),
         rivals=tallies.rival_table(study, judged),
         added_value=tallies.added_value(study, judged),
@@ -149,5 +180,5 @@ def discover(
         substitutes=substitute_table(cohort, training, fit),
         diagnostics=tallies.diagnostics_of(study, judged),
         regression=tallies.trait_regression(study, judged, cohort.samples),
-        biology=interpret(cohort, view, fit, [*shown, outcome], knowledge, recipe, runner, journal),
+        biology=interpret(cohort, view, fit, [*shown, as_trait(outcome)], knowledge, recipe, runner, journal),
     )

@@ -15,6 +15,7 @@ from latentsig.core.results.units import Embedding
 from latentsig.core.seeds import derive
 from latentsig.models.encoding import encode
 from latentsig.models.vae import COLLAPSED_BELOW, vae_posterior
+from latentsig.preprocess.levelling import LEVELLED
 from latentsig.stats.basics import basis_of, correlation
 from latentsig.stats.structure import adjusted_rand, best_match, clusters, principal_axes
 from latentsig.workflows.associate import associate
@@ -64,6 +65,8 @@ def embed(
     tuning, recipe = tune_recipe(cohort, model, recipe, runner) if tune else (None, recipe)
     split = split_inputs(cohort, recipe, 0)
     given = inputs_of(cohort, np.arange(len(cohort.samples)), None, recipe)
+    if given.levelled:
+        journal.decide(LEVELLED)
     seeds, x = [derive(recipe.seed, "embed", i) for i in range(1 + recipe.tuning.seeds)], given.sample
     jobs = [job_of(model, given.data, recipe, seeds[0]), *(job_of(model, x, recipe, seed) for seed in seeds[1:])]
     *trained, watched = train_all(
@@ -101,6 +104,7 @@ def embed(
     return Embedding(
         model=model,
         scale=cohort.scale,
+        levelled=given.levelled,
         traits=tuple(traits),
         recipe=recipe,
         units=units,

@@ -1,6 +1,7 @@
 """Nested cross-validation and its nulls, fold by fold, so that a worker holds one training matrix at a time."""
 
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from latentsig.core.seeds import derive, generator
 from latentsig.models.predictor import predict
 from latentsig.models.training import Trained, train_together
 from latentsig.stats.resampling import matched_panels, permutations
+from latentsig.workflows.confounders import Scored
 from latentsig.workflows.fitting import Fit, fit_signature, scores_by_size
 from latentsig.workflows.outcomes import score, split, targets_of
 from latentsig.workflows.rivals import SIGNATURE, rival_predictions, trait_predictions
@@ -23,14 +25,15 @@ _PERMUTATION_STEPS, _FOLD_STEPS = 10, 100
 
 @dataclass(frozen=True)
 class Work:
-    """One task. `donors` holds the permutations to run under each null, and `panels` the random panels to score.
-    Several tasks may share a fold's nulls; only the `main` one judges the signature."""
+    """One task. `donors` holds the permutations to run, and `panels` the random panels to score, out of the fold's
+    `panel_count`. Several tasks may share a fold's nulls; only the `main` one judges the signature."""
 
     split: Split
     main: bool = True
     first_repeat: bool = False
-    donors: tuple[dict[int, Array], ...] = ()
+    donors: dict[int, Array] = field(default_factory=dict)
     panels: range = range(0)
+    panel_count: int = 0
     trained: Trained | None = None
 
 
@@ -48,17 +51,21 @@ class Judged:
 
 @dataclass(frozen=True)
 class Done:
+    """`permuted` holds the test samples' predictions under each permutation, and `panels` each panel's metric."""
+
     judged: Judged | None
-    permuted: list[list[float]] = field(default_factory=list)
-    panels: list[float] = field(default_factory=list)
+    permuted: list[Array]
+    panels: list[float]
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`folds` run repeat by repeat. The nulls are means over the first repeat's folds. `left_out` is by batch code."""
+    """`folds` run repeat by repeat. Each run under a null uses one repeat's folds, and the repeats take turns.
+    `permuted` and `panels` are those runs' mean metrics. `left_out` is by batch code."""
 
     folds: list[Judged]
-    permuted: list[Array]
+    shuffled: list[Scored]
+    permuted: Array
     panels: Array
     left_out: dict[int, Judged]
 
@@ -84,21 +91,19 @@ def _judge(fold: Fold, fit: Fit, first_repeat: bool) -> Judged:
     )
 
 
-def _permuted(fold: Fold, index: int, donors: Array) -> float:
+def _permuted(fold: Fold, index: int, donors: Array) -> Array:
     """All that sees labels, run again with each sample carrying its donor's."""
     checkpoint(_PERMUTATION_STEPS)
-    outcome, (train, test) = fold.study.outcome, (donors[fold.split.train], donors[fold.split.test])
-    fit = fit_signature(
-        fold.training, outcome.take(train), fold.study.recipe, derive(fold.split.seed, "permuted", index)
-    )
-    return score(outcome.take(test), fit.predict(fold.test_x))
+    known = fold.study.outcome.take(donors[fold.split.train])
+    fit = fit_signature(fold.training, known, fold.study.recipe, derive(fold.split.seed, "permuted", index))
+    return fit.predict(fold.test_x)
 
 
-def _random_panels(fold: Fold, fit: Fit, wanted: range) -> list[float]:
+def _random_panels(fold: Fold, fit: Fit, wanted: range, count: int) -> list[float]:
     view, recipe, seed = fold.training.view, fold.study.recipe, fold.split.seed
     fitted, eligible = view.space.normaliser, np.flatnonzero(fold.training.eligible)
     means, deviations = fitted.centre + view.x.mean(axis=0) * fitted.spread, np.sqrt(view.squares) * fitted.spread
-    places, count = eligible.searchsorted(fit.genes), recipe.evaluation.random_panels
+    places = eligible.searchsorted(fit.genes)
     panels = eligible[matched_panels(means[eligible], deviations[eligible], places, count, generator(seed, "panels"))]
     scores, known, hidden = [], fold.known, fold.hidden
     for index in wanted:
@@ -114,8 +119,8 @@ def run_fold(study: Study, work: Work) -> Done:
     fit = fit_signature(fold.training, fold.known, study.recipe, work.split.seed)
     return Done(
         _judge(fold, fit, work.first_repeat) if work.main else None,
-        [[_permuted(fold, index, donors) for index, donors in null.items()] for null in work.donors],
-        _random_panels(fold, fit, work.panels) if work.panels else [],
+        [_permuted(fold, index, donors) for index, donors in work.donors.items()],
+        _random_panels(fold, fit, work.panels, work.panel_count) if work.panels else [],
     )
 
 
@@ -145,53 +150,63 @@ def _batch_splits(study: Study) -> dict[int, Split]:
     return splits
 
 
-def evaluate(study: Study, folds: list[Array], blocks: Array | None, runner: Runner) -> Evaluation:
-    """With `blocks` (a batch code a sample), a second permutation null keeps labels inside them."""
-    settings, seed = study.recipe.evaluation, study.recipe.seed
-    splits = [
-        Split.of(fold_of == k, derive(seed, "fold", r, k))
-        for r, fold_of in enumerate(folds)
-        for k in range(settings.folds)
-    ]
-    cells = [folds[0]] if blocks is None else [folds[0], folds[0] + settings.folds * (blocks + 1)]
-    labels = study.outcome.values
-    nulls = [permutations(labels, study.groups, cell, settings.permutations, generator(seed, "null")) for cell in cells]
+def _portion(count: int, share: int, shares: int) -> range:
+    return range(count * share // shares, count * (share + 1) // shares)
 
-    # Each share refits its fold's label-free half, so the nulls are cut only as finely as there are workers to feed.
-    shares = -(-runner.workers // settings.folds)
 
-    def portion(count: int, share: int) -> range:
-        return range(count * share // shares, count * (share + 1) // shares)
-
-    works = [
+def _repeat_works(study: Study, repeat: int, fold_of: Array, donors: Array, shares: int) -> list[Work]:
+    """Fold by fold. Each share refits its fold's label-free half."""
+    settings = study.recipe.evaluation
+    panels = len(_portion(settings.random_panels, repeat, settings.repeats))
+    return [
         Work(
-            first,
+            Split.of(fold_of == k, derive(study.recipe.seed, "fold", repeat, k)),
             main=share == 0,
-            first_repeat=True,
-            donors=tuple({i: null[i] for i in portion(settings.permutations, share)} for null in nulls),
-            panels=portion(settings.random_panels, share),
+            first_repeat=repeat == 0,
+            donors={i: donors[i] for i in _portion(len(donors), share, shares)},
+            panels=_portion(panels, share, shares),
+            panel_count=panels,
         )
+        for k in range(settings.folds)
         for share in range(shares)
-        for first in splits[: settings.folds]
     ]
+
+
+def in_sample_order(tests: list[Array], predictions: list[Array]) -> Array:
+    """One repeat's predictions, from each fold's test rows and their own."""
+    return np.vstack(predictions)[np.argsort(np.concatenate(tests))]
+
+
+def evaluate(study: Study, folds: list[Array], runner: Runner) -> Evaluation:
+    settings, outcome = study.recipe.evaluation, study.outcome
+    # The nulls are cut only as finely as there are workers to feed.
+    shares = -(-runner.workers // (settings.folds * settings.repeats))
+    donors, works = [], []
+    for repeat, fold_of in enumerate(folds):
+        count = len(_portion(settings.permutations, repeat, settings.repeats))
+        random = generator(study.recipe.seed, "null", repeat)
+        donors.append(permutations(outcome.values, study.groups, fold_of, count, random))
+        works += _repeat_works(study, repeat, fold_of, donors[-1], shares)
     by_batch = _batch_splits(study)
-    works += [Work(later) for later in (*splits[settings.folds :], *by_batch.values())]
+    works += [Work(split) for split in by_batch.values()]
     if study.device == "gpu" and study.space is None:
         works = train_in_one_batch(study, works)
-    steps = sum(_FOLD_STEPS + _PERMUTATION_STEPS * sum(map(len, work.donors)) + len(work.panels) for work in works)
-    done = runner.map(run_fold, study, works, "Cross-validation and nulls", steps)
+    steps = sum(_FOLD_STEPS + _PERMUTATION_STEPS * len(work.donors) + len(work.panels) for work in works)
+    done = iter(runner.map(run_fold, study, works, "Cross-validation and nulls", steps))
 
-    judged = [result.judged for result in done if result.judged]
-    pieces = [done[k : shares * settings.folds : settings.folds] for k in range(settings.folds)]
-    return Evaluation(
-        judged[: len(splits)],
-        [
-            np.mean([[v for part in fold for v in part.permuted[i]] for fold in pieces], axis=0)
-            for i in range(len(nulls))
-        ],
-        np.mean([[value for part in fold for value in part.panels] for fold in pieces], axis=0),
-        dict(zip(by_batch, judged[len(splits) :], strict=True)),
-    )
+    judged, shuffled, permuted, panels = list[Judged](), [], [], []
+    for own_donors, fold_of in zip(donors, folds, strict=True):
+        by_fold = [list(islice(done, shares)) for _ in range(settings.folds)]
+        tests = [np.flatnonzero(fold_of == k) for k in range(settings.folds)]
+        judged += [part.judged for parts in by_fold for part in parts if part.judged]
+        panels.append(np.mean([[value for part in parts for value in part.panels] for parts in by_fold], axis=0))
+        predictions = [[one for part in parts for one in part.permuted] for parts in by_fold]
+        for rows, *own in zip(own_donors, *predictions, strict=True):
+            run = Scored(outcome.take(rows), in_sample_order(tests, own))
+            shuffled.append(run)
+            permuted.append(np.mean([score(run.outcome.take(test), run.scores[test]) for test in tests]))
+    left_out = dict(zip(by_batch, (part.judged for part in done if part.judged), strict=True))
+    return Evaluation(judged, shuffled, np.array(permuted), np.concatenate(panels), left_out)
 
 
 def train_in_one_batch(study: Study, works: list[Work]) -> list[Work]:

@@ -1,37 +1,53 @@
 """The linear model that `differential` and `trend` fit to every gene."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from latentsig.core.arrays import Array
+from latentsig.core.arrays import Array, largest
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Preprocess
-from latentsig.preprocess.logscale import usable_genes
-from latentsig.stats.basics import basis_of
+from latentsig.core.selection import mostly_lost
+from latentsig.preprocess.logscale import Logged, log_values, usable_genes
+from latentsig.stats.association import spearman_test
+from latentsig.stats.basics import basis_of, correlation, mean_by
+from latentsig.stats.conditional import without
 from latentsig.stats.groups import design_matrix
-from latentsig.workflows.design import confounders, covariate_matrix, mean_by
-from latentsig.workflows.screening import screen_samples
+from latentsig.workflows.confounders import (
+    ANNOUNCED_P,
+    Scored,
+    Suspect,
+    announce,
+    check_confounding,
+    indicators,
+    linear_terms,
+    suspects_among,
+)
+from latentsig.workflows.design import covariate_matrix
+from latentsig.workflows.sample_quality import measured_columns
+from latentsig.workflows.screening import naming_patients, screen_samples
 
 _FEWEST_A_LEVEL = 2
+_SUMMARY_GENES = 20
 _PAIRED_SHARE, _TOLERATED_COPIES = 0.8, 0.02
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Samples that have a level and every covariate."""
+    """Samples that have a level and every covariate. `inseparable` names technical columns that determine the level."""
 
     cohort: Cohort
     levels: Trait
     covariates: Array | None = None
     adjusted_for: tuple[str, ...] = ()
+    inseparable: tuple[str, ...] = ()
 
     def take(self, rows: Array) -> "Comparison":
         covariates = None if self.covariates is None else self.covariates[rows]
-        return Comparison(self.cohort.take(rows), self.levels.take(rows), covariates, self.adjusted_for)
+        return replace(self, cohort=self.cohort.take(rows), levels=self.levels.take(rows), covariates=covariates)
 
     def patients_by_level(self) -> dict[str, int]:
         return {
@@ -39,27 +55,94 @@ class Comparison:
         }
 
 
-def set_up(
-    cohort: Cohort, levels: Trait, covariates: Sequence[Trait], technical: Sequence[Trait], journal: Journal
-) -> Comparison:
+def _with_every_covariate(cohort: Cohort, levels: Trait, covariates: Sequence[Trait], journal: Journal) -> Array:
+    """The rows to analyse."""
     rows = levels.known
     for trait in covariates:
         lacking = np.isnan(trait.values[rows])
+        for code, level in enumerate(levels.levels):
+            own = levels.values[rows] == code
+            if mostly_lost(lacking[own], lacking[~own]):
+                raise InputError(
+                    f'{cohort.sheet}: "{trait.name}" is missing for {lacking[own].sum()} of the {own.sum()} samples of'
+                    f" {level}, against {lacking[~own].sum()} of the other {(~own).sum()}, so leaving them out would"
+                    " change the comparison. Fill it in, leave it out of the model, or choose the samples with --where."
+                )
         if lacking.any():
-            journal.note(
-                f'Left out {lacking.sum()} sample(s) without "{trait.name}": {examples(cohort.samples[rows[lacking]])}.'
-            )
+            listed = examples(cohort.samples[rows[lacking]])
+            journal.decide(f'Left out {lacking.sum()} sample(s) without "{trait.name}": {listed}.')
         rows = rows[~lacking]
-    adjusted = tuple(trait.name for trait in covariates)
-    comparison = Comparison(cohort.take(rows), levels.take(rows))
-    _require_patients(comparison)
+    return rows
+
+
+def _adjusted_for_batches(comparison: Comparison, suspects: Sequence[Suspect], journal: Journal) -> Comparison:
+    """Technical columns that follow the levels join the model, as far as they can be told from them."""
+    for suspect in (suspect for suspect in suspects if suspect.role == "technical" and suspect.p < ANNOUNCED_P):
+        column = suspect.column
+        terms = indicators(column) if column.levels else linear_terms(column)
+        covariates = terms if comparison.covariates is None else np.hstack([comparison.covariates, terms])
+        rows = np.unique(
+            np.column_stack([comparison.cohort.groups, comparison.levels.codes]), axis=0, return_index=True
+        )[1]
+        if _separable(comparison.levels.codes[rows], basis_of(covariates[rows])):
+            journal.decide(f'"{column.name}" is adjusted for, as a batch. --ignore "{column.name}" leaves it out.')
+            comparison = replace(
+                comparison, covariates=covariates, adjusted_for=(*comparison.adjusted_for, column.name)
+            )
+        else:
+            comparison = replace(comparison, inseparable=(*comparison.inseparable, column.name))
+    return comparison
+
+
+def _check_other_columns(comparison: Comparison, x: Array, suspects: Sequence[Suspect], journal: Journal) -> None:
+    """Say where the genes that differ most between the levels no longer do within a column's own."""
+    levels, patients = comparison.levels, comparison.cohort.groups
+    if comparison.covariates is not None:
+        x = without(basis_of(comparison.covariates), x)
+    r = correlation(x, levels.values)
+    top = largest(np.abs(r), _SUMMARY_GENES)
+    # Where no gene differs, there is nothing to explain.
+    if spearman_test(x[:, top[:1]], levels.values)[1][0] > 0.1 / x.shape[1]:
+        return
+    summary = Scored(levels, (x[:, top] @ np.sign(r[top]))[:, None])
+    left = [s for s in suspects if s.column.name not in comparison.adjusted_for + comparison.inseparable]
+    table = check_confounding(left, [summary], [], patients, ANNOUNCED_P).table
+    for row in table[table["explains"] & (table["role"] != "together")].itertuples():
+        if row.role == "measured":
+            journal.caution(f"The genes that differ most cannot be told from differences in {row.column}.")
+        else:
+            journal.caution(
+                f'Within the levels of "{row.column}", the genes that differ most no longer follow "{levels.name}", so'
+                f' they may mark only that. --covariates "{row.column}" adjusts for it.'
+            )
+
+
+def set_up(
+    cohort: Cohort,
+    levels: Trait,
+    covariates: Sequence[Trait],
+    others: Sequence[Trait],
+    settings: Preprocess,
+    journal: Journal,
+) -> Comparison:
+    """The `others` are columns to check unasked, as patients and as confounders."""
+    rows = _with_every_covariate(cohort, levels, covariates, journal)
+    cohort, levels = cohort.take(rows), levels.take(rows)
+    _require_patients(Comparison(cohort, levels))
+    matrix = covariate_matrix([trait.take(rows) for trait in covariates], levels)
     # Two levels get one test and no split, and a few copies raise its variance by a few percent at most.
     tolerated = _TOLERATED_COPIES if levels.kind == "binary" else 0.0
-    matrix = covariate_matrix([trait.take(rows) for trait in covariates], comparison.levels)
-    for suspect in confounders([t.take(rows) for t in technical if t.name not in adjusted], comparison.levels, journal):
-        journal.caution(f'"{suspect.name}" is not in the model. --batch "{suspect.name}" adjusts for it.')
-    comparison = Comparison(screen_samples(comparison.cohort, journal, tolerated), comparison.levels, matrix, adjusted)
-    _require_patients(comparison)
+    others = [column.take(rows) for column in others]
+    screened = screen_samples(cohort, others, levels, settings, journal, tolerated)
+    comparison = Comparison(screened.cohort, levels, matrix, tuple(trait.name for trait in covariates))
+    with naming_patients(screened.cohort):
+        _require_patients(comparison)
+
+    columns = screened.others(others) + measured_columns(cohort, screened.profiles, levels)
+    suspects = suspects_among(columns, levels, screened.cohort.groups)
+    announce(suspects, levels, journal)
+    comparison = _adjusted_for_batches(comparison, suspects, journal)
+    _check_other_columns(comparison, screened.profiles.x, suspects, journal)
     return comparison
 
 
@@ -82,6 +165,11 @@ def testable_genes(comparison: Comparison, settings: Preprocess) -> Array:
     if not usable.any():
         raise InputError(f"{comparison.cohort.source}: no gene has two values in every level. Check the matrix.")
     return np.flatnonzero(usable)
+
+
+def logged_for_test(comparison: Comparison, usable: Array, settings: Preprocess, genes: Array | None = None) -> Logged:
+    cohort = comparison.cohort
+    return log_values(cohort.values[:], cohort.scale, usable, settings, genes, comparison.levels.codes)
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,13 @@ _SUBSTITUTES = 3
 
 
 def _directions(x: Array, outcome: Trait) -> Array:
-    """`up` or `down` with the outcome; among several classes, the one in which the gene is highest."""
+    """`up` or `down` with the outcome; the risk that goes with more of the gene; among several classes, the one in
+    which the gene is highest."""
     r = correlation(x, targets_of(outcome))
     if outcome.kind == "classes":
         return np.array([f"up in {level}" for level in outcome.levels], object)[r.argmax(axis=1)]
+    if outcome.kind == "survival":
+        return np.where(r[:, 0] < 0, "lower risk", "higher risk")
     return np.where(r[:, 0] < 0, "down", "up")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from latentsig.core.arrays import Array, even_rows
+from latentsig.core.arrays import Array, sample_rows
 from latentsig.core.cohort import Trait
 from latentsig.core.results.units import Heatmap
 from latentsig.models.linear import standardise
@@ -15,13 +15,13 @@ _MOST_SAMPLES, _MOST_SIDEBARS = 1000, 5
 
 
 def ordered_heatmap(x: Array, names: Sequence[str], order: Array, traits: Sequence[Trait]) -> Heatmap:
-    """`x` is samples x rows of the picture. Beyond a thousand samples, an even selection is drawn."""
-    order = order[even_rows(len(order), _MOST_SAMPLES)]
+    """`x` is samples x rows of the picture. Beyond a thousand samples, a selection is drawn."""
+    order = order[sample_rows(len(order), _MOST_SAMPLES)]
     sidebars = tuple(trait.take(order) for trait in traits[:_MOST_SIDEBARS])
     return Heatmap(np.nan_to_num(standardise(x)[0][order].T), tuple(names), sidebars)
 
 
 def clustered_heatmap(units: pd.DataFrame, traits: Sequence[Trait]) -> Heatmap:
-    x, rows = units.to_numpy(np.float64), even_rows(len(units), _MOST_SAMPLES)
+    x, rows = units.to_numpy(np.float64), sample_rows(len(units), _MOST_SAMPLES)
     columns = leaf_order(standardise(x[rows])[0].T)
     return ordered_heatmap(x[:, columns], list(units.columns[columns]), rows[leaf_order(x[rows])], traits)

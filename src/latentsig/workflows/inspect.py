@@ -10,13 +10,15 @@ import pandas as pd
 from latentsig.core.arrays import blocks
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import examples
+from latentsig.core.journal import Journal
+from latentsig.core.recipe import Preprocess
 from latentsig.core.results.inspection import Inspection
 from latentsig.genes.identifiers import id_type
 from latentsig.stats.structure import principal_axes
 from latentsig.workflows.associate import associate
-from latentsig.workflows.design import is_technical
 from latentsig.workflows.outcomes import shortage
-from latentsig.workflows.screening import copies_in, outliers_in, overview
+from latentsig.workflows.replicates import Profiles
+from latentsig.workflows.screening import find_patients, outliers_in, overview
 
 _COMPONENTS, _MOST_LEVELS, _FOLDS = 5, 12, 4
 _CLINICAL = re.compile(
@@ -55,7 +57,7 @@ def _commands(cohort: Cohort, traits: Sequence[Trait], given: Sequence[str]) -> 
         return shlex.join(["latentsig", command, *given, option, trait.name, *named, "--out", command])
 
     lines: dict[str, str] = {}
-    for trait in sorted((t for t in traits if not is_technical(t.name) and len(t.known)), key=likeliness, reverse=True):
+    for trait in sorted((t for t in traits if t.role != "technical" and len(t.known)), key=likeliness, reverse=True):
         common = [level for level, count in trait.counts.items() if count >= 2 * _FOLDS] if _is_label(trait) else []
         rows = (
             np.flatnonzero(np.isin(trait.codes, [trait.levels.index(level) for level in common]))
@@ -72,10 +74,21 @@ def _commands(cohort: Cohort, traits: Sequence[Trait], given: Sequence[str]) -> 
     return tuple(lines[command] for command in sorted(lines))
 
 
-def inspect(cohort: Cohort, traits: Sequence[Trait], given: Sequence[str]) -> Inspection:
+def inspect(
+    cohort: Cohort,
+    traits: Sequence[Trait],
+    others: Sequence[Trait],
+    given: Sequence[str],
+    settings: Preprocess,
+    journal: Journal,
+) -> Inspection:
     """`given` are the command-line words that name this cohort."""
     values, samples = cohort.values, cohort.samples
-    x = overview(cohort) if len(samples) > 2 else np.zeros((len(samples), 1), np.float32)
+    x = np.zeros((len(samples), 1), np.float32)
+    screened = find_patients(
+        cohort, overview(cohort, settings) if len(samples) > 2 else Profiles(x, x[0], x[0]), others, None, journal
+    )
+    cohort, x = screened.cohort, screened.profiles.x
     axes, shares = principal_axes(x, _COMPONENTS)
     components = pd.DataFrame(x @ axes, pd.Index(samples, name="sample"), [f"PC{i + 1}" for i in range(len(shares))])
     testable = [trait for trait in traits if trait.kind == "continuous" or _is_label(trait)]
@@ -92,7 +105,7 @@ def inspect(cohort: Cohort, traits: Sequence[Trait], given: Sequence[str]) -> In
         patients=len(set(cohort.groups)),
         columns=_column_table(traits),
         outliers=outliers_in(cohort, x),
-        near_duplicates=pd.DataFrame(samples[copies_in(x)], columns=["sample", "duplicate"]),
+        near_duplicates=pd.DataFrame(samples[screened.copies], columns=["sample", "duplicate"]),
         components=components,
         variance_shares=tuple(shares.tolist()),
         drivers=drivers.drop(columns="set", errors="ignore"),

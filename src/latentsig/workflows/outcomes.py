@@ -1,7 +1,7 @@
 """The one abstraction over kinds of outcome: each gives a target matrix to fit, a metric and strata for the folds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from latentsig.core.recipe import Recipe
 from latentsig.core.results.discovery import Performance
 from latentsig.models.predictor import fit_predictor
 from latentsig.stats import metrics
-from latentsig.stats.basics import ranks, spearman
+from latentsig.stats.basics import mean_by, ranks, spearman
 from latentsig.stats.resampling import assign_folds
 from latentsig.stats.survival import deviance_residuals
 
@@ -32,10 +32,36 @@ class Task:
     probabilities: bool
     targets: Callable[[Trait], Array]
     score: Callable[[Trait, Array], float]
+    least_interval: Callable[[Trait, float], tuple[float, float]]
 
-    def performance(self, value: float, low: float, high: float) -> Performance:
-        floor = {"r2": -np.inf, "spearman": -1.0}.get(self.metric, 0.0)
-        return Performance(self.metric, self.label, self.chance, float(value), max(low, floor), min(high, 1.0))
+    def performance(self, outcome: Trait, value: float, low: float, high: float) -> Performance:
+        """With the interval widened, if need be, to that of a fixed score tested on these patients. Intervals from
+        resampling shrink to nothing when a few samples happen to be told apart perfectly."""
+        least_low, least_high = self.least_interval(by_patient(outcome, outcome.values[:, None])[0], value)
+        low = max(min(low, least_low), {"r2": -np.inf, "spearman": -1.0}.get(self.metric, 0.0))
+        return Performance(self.metric, self.label, self.chance, float(value), low, min(max(high, least_high), 1.0))
+
+
+def _auroc_interval(trait: Trait, value: float) -> tuple[float, float]:
+    # A mean over several classes is at least as sure as one class of the mean size against the rest.
+    sizes = np.bincount(trait.codes)
+    cases = sizes[1] if len(sizes) == 2 else sizes.sum() / 2
+    return metrics.auroc_interval(value, cases, sizes.sum() - cases)
+
+
+def _concordance_interval(trait: Trait, value: float) -> tuple[float, float]:
+    return metrics.auroc_interval(value, _events(trait).sum(), len(trait.values))
+
+
+def _spearman_interval(trait: Trait, value: float) -> tuple[float, float]:
+    return metrics.correlation_interval(value, len(trait.values))
+
+
+def _r2_interval(trait: Trait, value: float) -> tuple[float, float]:
+    if value <= 0:
+        return value, value
+    low, high = metrics.correlation_interval(np.sqrt(value), len(trait.values))
+    return max(low, 0) ** 2, high**2
 
 
 def _column(trait: Trait) -> Array:
@@ -47,7 +73,9 @@ def _events(trait: Trait) -> Array:
 
 
 TASKS = {
-    "binary": Task("auroc", "AUROC", 0.5, True, _column, lambda t, p: metrics.auroc(t.values == 1, p[:, 0])),
+    "binary": Task(
+        "auroc", "AUROC", 0.5, True, _column, lambda t, p: metrics.auroc(t.values == 1, p[:, 0]), _auroc_interval
+    ),
     "classes": Task(
         "auroc",
         "macro AUROC",
@@ -55,9 +83,20 @@ TASKS = {
         True,
         lambda t: np.eye(len(t.levels))[t.codes],
         lambda t, p: metrics.macro_auroc(t.values, p),
+        _auroc_interval,
     ),
-    "ordered": Task("spearman", "Spearman's rho", 0, False, _column, lambda t, p: float(spearman(t.values, p[:, 0]))),
-    "continuous": Task("r2", "R\u00b2", 0, False, _column, lambda t, p: metrics.r_squared(t.values, p[:, 0])),
+    "ordered": Task(
+        "spearman",
+        "Spearman's rho",
+        0,
+        False,
+        _column,
+        lambda t, p: float(spearman(t.values, p[:, 0])),
+        _spearman_interval,
+    ),
+    "continuous": Task(
+        "r2", "R\u00b2", 0, False, _column, lambda t, p: metrics.r_squared(t.values, p[:, 0]), _r2_interval
+    ),
     "survival": Task(
         "c_index",
         "C-index",
@@ -65,6 +104,7 @@ TASKS = {
         False,
         lambda t: deviance_residuals(t.values, _events(t))[:, None],
         lambda t, p: metrics.concordance(t.values, _events(t), p[:, 0]),
+        _concordance_interval,
     ),
 }
 
@@ -73,7 +113,23 @@ def targets_of(trait: Trait) -> Array:
     return TASKS[trait.kind].targets(trait)
 
 
+def as_trait(outcome: Trait) -> Trait:
+    """What units are drawn and tested against. For survival that is the risk, which runs opposite to the time."""
+    if outcome.kind != "survival":
+        return outcome
+    return Trait(f"risk ({outcome.name})", "continuous", targets_of(outcome)[:, 0])
+
+
+def by_patient(trait: Trait, predictions: Array) -> tuple[Trait, Array]:
+    """One row for each patient and value, with the mean of their samples' predictions."""
+    if trait.patients is None:
+        return trait, predictions
+    first, means = mean_by(np.column_stack([trait.patients, trait.values]), predictions)
+    return replace(trait.take(first), patients=None), means
+
+
 def score(trait: Trait, predictions: Array) -> float:
+    trait, predictions = by_patient(trait, predictions)
     return TASKS[trait.kind].score(trait, predictions)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from latentsig.core.arrays import Array, blocks, largest
+from latentsig.core.arrays import Array, blocks, largest, sample_rows
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.fitted import Normaliser, Predictor, StageModel
 from latentsig.core.signature import Panel, Reference, Signature
@@ -34,7 +34,7 @@ def pack(
 ) -> Signature:
     """`cohort` holds the samples that the model was fitted on."""
     kept, count = normaliser.kept, len(cohort.samples)
-    logs = to_log(normaliser, cohort.values[:: -(-count // _SPREAD_SAMPLES)].take(kept, axis=1))
+    logs = to_log(normaliser, cohort.values[sample_rows(count, _SPREAD_SAMPLES)].take(kept, axis=1))
     log_spread = spread_of(np.where(np.isnan(logs), normaliser.fill, logs), 0.5)
     extra = largest(log_spread, _FINGERPRINT_GENES)[: max(0, _FINGERPRINT_GENES - len(panel.places))]
     places = np.union1d(panel.places, extra)

@@ -1,5 +1,7 @@
 """Scoring new samples with a saved signature, and judging the scores where outcomes are known."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -16,14 +18,17 @@ from latentsig.core.signature import Signature
 from latentsig.models import predictor
 from latentsig.models.ordinal import stage_probabilities, stage_scores
 from latentsig.preprocess.normalise import fit_and_normalise, normalise
-from latentsig.stats.basics import exceedance
+from latentsig.stats.basics import exceedance, mean_by
 from latentsig.stats.metrics import bootstrap_interval
+from latentsig.workflows.design import counting_patients_once
 from latentsig.workflows.diagnostics import calibrated, called_levels, diagnose, score_columns
 from latentsig.workflows.outcomes import TASKS, fit_panel, score, shortage, split
 from latentsig.workflows.packing import fingerprints
-from latentsig.workflows.transfer import FAR, Aligned, adapted_inputs, align, stored_inputs
+from latentsig.workflows.screening import find_patients, overview
+from latentsig.workflows.transfer import FAR, Aligned, adapted_inputs, align, require_whole_profiles, stored_inputs
 
 COVERAGE_FLOOR = 0.5
+_FEWEST_TO_COMPARE = 6
 
 
 def _coverage(signature: Signature, aligned: Aligned, cohort: Cohort) -> tuple[Array, Array]:
@@ -40,15 +45,24 @@ def _coverage(signature: Signature, aligned: Aligned, cohort: Cohort) -> tuple[A
     return found, np.minimum(seen @ importance, 1).round(6)
 
 
-def _apply(signature: Signature, x: Array) -> tuple[Array, Array | None]:
-    """Predictions, and the level that each stands for."""
+def _apply(signature: Signature, x: Array) -> Array:
     model = signature.model
-    if isinstance(model, StageModel):
-        scores = stage_scores(model, x)
-        return scores[:, None], stage_probabilities(scores, model.cuts).argmax(axis=1)
-    predictions = predictor.predict(model, x)
+    return stage_scores(model, x)[:, None] if isinstance(model, StageModel) else predictor.predict(model, x)
+
+
+def _calls(signature: Signature, predictions: Array) -> Array | None:
+    """The level that each prediction stands for."""
+    if isinstance(signature.model, StageModel):
+        return stage_probabilities(predictions[:, 0], signature.model.cuts).argmax(axis=1)
     levels = len(signature.levels)
-    return predictions, called_levels(signature.kind, levels, predictions, signature.threshold) if levels else None
+    return called_levels(signature.kind, levels, predictions, signature.threshold) if levels else None
+
+
+def _with_patients(cohort: Cohort, outcome: Trait, others: Sequence[Trait], recipe: Recipe, journal: Journal) -> Cohort:
+    if len(cohort.samples) < _FEWEST_TO_COMPARE:
+        journal.decide(cohort.describe_patients())
+        return cohort
+    return find_patients(cohort, overview(cohort, recipe.preprocess), others, outcome, journal).cohort
 
 
 def _panel_scores(shared: tuple[Cohort, Trait, Array, int, Recipe], fold: int) -> list[float]:
@@ -83,24 +97,27 @@ def _validate(
     cohort: Cohort,
     outcome: Trait,
     predictions: Array,
-    calls: Array | None,
     recipe: Recipe,
     runner: Runner,
 ) -> Validation:
-    value = score(outcome, predictions) if len(outcome.values) > 1 and np.ptp(outcome.values) > 0 else np.nan
-    if not np.isfinite(value):
+    if len(outcome.values) < 2 or np.ptp(outcome.values) == 0 or not np.isfinite(score(outcome, predictions)):
         raise InputError(
             f'{cohort.sheet}: "{outcome.name}" does not vary among the {len(outcome.values)} samples that have it and'
             " were not in the training set, so performance is undefined. Leave out --outcome to get scores only."
         )
+    # Each patient counts once, with the mean of their samples' scores.
+    first, means = mean_by(np.column_stack([cohort.groups, outcome.values]), predictions)
+    patients = outcome.take(first)
+    value = score(patients, means)
     interval = bootstrap_interval(
-        lambda rows: score(outcome.take(rows), predictions[rows]), cohort.groups, generator(recipe.seed, "bootstrap")
+        lambda rows: score(patients.take(rows), means[rows]), cohort.groups[first], generator(recipe.seed, "bootstrap")
     )
-    thresholds = None if signature.threshold is None else np.full(len(predictions), signature.threshold)
+    thresholds = None if signature.threshold is None else np.full(len(means), signature.threshold)
+    outcome = counting_patients_once(outcome, cohort.groups)
     return Validation(
         outcome,
-        TASKS[outcome.kind].performance(value, *interval),
-        diagnose(outcome, predictions, calls, thresholds),
+        TASKS[outcome.kind].performance(patients, value, *interval),
+        diagnose(patients, means, _calls(signature, means), thresholds),
         _random_panels(cohort, outcome, len(signature.genes), value, recipe, runner),
     )
 
@@ -110,28 +127,40 @@ def _caution(journal: Journal, samples: Array, flags: Array, finding: str) -> No
         journal.caution(f"{flags.sum()} of {len(flags)} sample(s) {finding}: {examples(samples[flags])}.")
 
 
+def _say_batches(signature: Signature, batch: Trait | None, journal: Journal) -> None:
+    known = signature.reference.batches
+    if known and batch is None:
+        journal.decide(
+            f"Training corrected the batches {examples(known)}. Without --batch, these samples are not corrected."
+        )
+    elif batch is not None and (unseen := [level for level in batch.levels if level not in known]):
+        journal.decide(f"Training never saw the batch {examples(unseen)}, whose samples are not corrected.")
+
+
 def predict(
     signature: Signature,
     cohort: Cohort,
     outcome: Trait | None,
+    others: Sequence[Trait],
     batch: Trait | None,
     adapt: bool | None,
     recipe: Recipe,
     runner: Runner,
     journal: Journal,
 ) -> Prediction:
-    """With `adapt` None, the cohort is adapted if it plainly needs to be."""
+    """With `adapt` None, the cohort is adapted if it plainly needs to be. `others` may name its patients."""
     aligned, panel = align(signature, cohort), signature.panel
     found, coverage = _coverage(signature, aligned, cohort)
-    mismatch = aligned.mismatch(signature, cohort)
+    mismatch = aligned.mismatch
+    adapted = bool(adapt or (mismatch and adapt is None))
+    require_whole_profiles(aligned, cohort, adapted)
     if mismatch and adapt is False:
         raise InputError(
             f"{cohort.source} is on another scale or platform than the signature: {mismatch}. "
             "Use --adapt, which standardises each gene within this cohort, without its outcomes."
         )
-    adapted = bool(adapt or mismatch)
     if adapted:
-        journal.note(
+        journal.decide(
             "Each gene was standardised within the new cohort, so scores assume a case mix like the training one's."
         )
     x = (
@@ -139,14 +168,17 @@ def predict(
         if adapted
         else stored_inputs(signature, aligned, batch)
     )
-    predictions, calls = _apply(signature, x)
+    predictions = _apply(signature, x)
+    calls = _calls(signature, predictions)
 
     hashes = fingerprints(aligned.values[:, signature.fingerprint_places])
     trained_on = np.isin(hashes, signature.fingerprints)
     _caution(journal, cohort.samples, trained_on, "were in the training set, so their scores prove nothing")
     _caution(journal, cohort.samples, coverage < COVERAGE_FLOOR, "lack most of the signature's genes")
     _caution(journal, cohort.samples, (aligned.distances > FAR) & (not adapted), "are far from the training data")
-    if signature.verdict in ("none", "confounded"):
+    if not adapted:
+        _say_batches(signature, batch, journal)
+    if signature.verdict in ("none", "confounded", "untested"):
         journal.caution(
             f'The analysis that made this signature ended in "{signature.verdict}": its scores are not validated.'
         )
@@ -157,15 +189,16 @@ def predict(
     if calls is not None:
         columns["predicted"] = np.array(signature.levels, object)[calls]
     validation = None
+    rows = np.empty(0, np.intp)
     if outcome is not None:
         rows = outcome.known[~np.isin(cohort.groups, cohort.groups[trained_on])[outcome.known]]
-        if len(rows):
-            called = None if calls is None else calls[rows]
-            validation = _validate(
-                signature, cohort.take(rows), outcome.take(rows), predictions[rows], called, recipe, runner
-            )
-        else:
+        if not len(rows):
             journal.caution("No performance is given: every sample with an outcome comes from a training patient.")
+    if outcome is not None and len(rows):
+        tested = _with_patients(cohort.take(rows), outcome.take(rows), [c.take(rows) for c in others], recipe, journal)
+        validation = _validate(signature, tested, outcome.take(rows), predictions[rows], recipe, runner)
+    else:
+        journal.decide(f"{len(cohort.samples):,} sample(s) were scored.")
     matched = [",".join(cohort.genes[aligned.places[place]]) for place in panel.places]
     genes = {"gene": signature.genes, "symbol": signature.symbols, "matched": matched, "found": found}
     return Prediction(

@@ -1,38 +1,45 @@
-"""Comparing samples with each other: outliers and near-copies."""
+"""Comparing samples with each other before an analysis: outliers, and samples that are not independent."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from latentsig.core.arrays import Array, blocks, even_rows
-from latentsig.core.cohort import Cohort
-from latentsig.core.errors import examples
+from latentsig.core.arrays import Array, blocks, largest, sample_rows
+from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.core.recipe import load_recipe
+from latentsig.core.recipe import Preprocess
+from latentsig.models.linear import standardise
 from latentsig.preprocess.normalise import fit_normaliser, most_variable, normalise
-from latentsig.stats.structure import near_copies, outlier_scores
+from latentsig.stats.structure import outlier_scores
+from latentsig.workflows.replicates import Profiles, find_copies, find_units, joined
 
 _OUTLYING = 6
+_OVERVIEW_GENES = 2000
+_COUNTED_GENES = 500
 
 
-_OVERVIEW_GENES, _FEWEST_TO_COMPARE = 2000, 50
-
-
-def overview(cohort: Cohort) -> Array:
+def overview(cohort: Cohort, settings: Preprocess) -> Profiles:
     """The most variable genes, normalised, for comparing samples with each other. No model is fitted to this."""
-    rows = np.arange(len(cohort.samples))
-    fitted, x = fit_normaliser(cohort.values, rows, cohort.scale, load_recipe().preprocess)
-    probe = normalise(fitted, cohort.values, even_rows(len(rows), 500)) if x is None else x
+    values, rows = cohort.values, np.arange(len(cohort.samples))
+    fitted, x = fit_normaliser(values, rows, cohort.scale, settings.gene_wise())
+    probe = normalise(fitted, values, sample_rows(len(rows), 500)) if x is None else x
     columns = most_variable(fitted, probe, _OVERVIEW_GENES)
-    return normalise(fitted, cohort.values, rows, columns=columns) if x is None else x.take(columns, axis=1)
+    x = normalise(fitted, values, rows, columns=columns) if x is None else x.take(columns, axis=1)
+    if cohort.scale != "counts":
+        return Profiles(x, fitted.spread[columns], fitted.fill[columns], fitted.levels_all)
+    strongest = fitted.kept[largest(fitted.fill, _COUNTED_GENES)]
+    counts = np.vstack([values[block][:, strongest] for block in blocks(*values.shape)])
+    return Profiles(x, fitted.spread[columns], fitted.fill[columns], counts=np.nan_to_num(counts))
 
 
-def copies_in(x: Array) -> Array:
-    """With few genes, unrelated samples lie close by chance."""
-    return near_copies(x) if x.shape[1] >= _FEWEST_TO_COMPARE else np.empty((0, 2), np.intp)
+def profiles_of(units: pd.DataFrame) -> Profiles:
+    """The same for a table that needs no normalising."""
+    x, means, deviations = standardise(units.fillna(units.mean()).fillna(0).to_numpy(np.float64))
+    return Profiles(x, np.nan_to_num(deviations, posinf=0), means)
 
 
 def outliers_in(cohort: Cohort, x: Array) -> pd.DataFrame:
@@ -61,25 +68,76 @@ def outliers_in(cohort: Cohort, x: Array) -> pd.DataFrame:
     return table[table["finding"] != ""].reset_index(drop=True)
 
 
-def screen_samples(cohort: Cohort, journal: Journal, tolerated: float = 0.0) -> Cohort:
-    """Name outliers, and treat near-identical profiles as one patient, if there are over `tolerated` pairs a sample."""
-    x = overview(cohort)
-    outliers, pairs = outliers_in(cohort, x), copies_in(x)
-    if len(outliers):
-        named = examples(
-            (f"{sample} ({finding})" for sample, finding in outliers[["sample", "finding"]].to_numpy()), 10
-        )
-        journal.caution(f"These samples are outliers, and were kept: {named}. Check that they did not fail.")
-    pairs = pairs[cohort.groups[pairs[:, 0]] != cohort.groups[pairs[:, 1]]]
-    if not len(pairs):
-        return cohort
-    found = f"{len(pairs)} pair(s) of samples are nearly identical ({examples(map(' ~ '.join, cohort.samples[pairs]))})"
-    if len(pairs) <= tolerated * len(cohort.samples):
+@contextmanager
+def naming_patients(cohort: Cohort) -> Iterator[None]:
+    """Adds to a refusal for too few patients how they were counted, where that is not by the sample."""
+    try:
+        yield
+    except InputError as error:
+        if len(np.unique(cohort.groups)) == len(cohort.groups):
+            raise
+        raise InputError(f"{error} {cohort.describe_patients().replace(' were used', '')}") from None
+
+
+@dataclass(frozen=True)
+class Screened:
+    """`cohort` has the patients that the data show, through `unit_columns` or as pairs of `copies`."""
+
+    cohort: Cohort
+    profiles: Profiles
+    unit_columns: tuple[str, ...]
+    copies: Array
+
+    def others(self, columns: Sequence[Trait]) -> list[Trait]:
+        return [column for column in columns if column.name not in self.unit_columns]
+
+
+def find_patients(
+    cohort: Cohort,
+    profiles: Profiles,
+    columns: Sequence[Trait],
+    outcome: Trait | None,
+    journal: Journal,
+    tolerated: float = 0.0,
+) -> Screened:
+    """A stated patient column stands. Otherwise columns that act as one are used, and copies count as one patient, if
+    there are over `tolerated` of them a sample."""
+    groups, names, origins = cohort.groups, tuple[str, ...](), [cohort.grouped_by] if cohort.grouped_by else []
+    if cohort.group_column is None:
+        groups, names = find_units(profiles.x, groups, columns, outcome)
+        origins += [f'column "{name}", whose samples are alike' for name in names]
+
+    copies = find_copies(profiles, outcome)
+    apart = copies[groups[copies[:, 0]] != groups[copies[:, 1]]]
+    listed = examples(map(" ~ ".join, cohort.samples[apart]), 3)
+    found = f"{len(apart)} pair(s) of samples are nearly identical ({listed})"
+    if len(apart) and cohort.group_column is not None:
+        journal.caution(f'{found}, though "{cohort.group_column}" gives them to different patients. Check their ids.')
+    elif len(apart) and len(apart) <= tolerated * len(groups):
         journal.caution(
             f"{found}. So few barely move a test, and they count as different patients; --group joins them."
         )
-        return cohort
-    journal.note(f"{found}, and each counts as one patient.")
-    count = cohort.groups.max() + 1
-    links = coo_array((np.ones(len(pairs)), tuple(cohort.groups[pairs].T)), (count, count))
-    return replace(cohort, groups=connected_components(links, directed=False)[1][cohort.groups])
+    elif len(apart):
+        groups = joined(groups, apart)
+        origins.append(f"nearly identical profiles ({listed})")
+
+    cohort = replace(cohort, groups=groups, grouped_by=" and ".join(origins))
+    journal.decide(cohort.describe_patients())
+    return Screened(cohort, profiles, names, copies)
+
+
+def screen_samples(
+    cohort: Cohort,
+    columns: Sequence[Trait],
+    outcome: Trait | None,
+    settings: Preprocess,
+    journal: Journal,
+    tolerated: float = 0.0,
+) -> Screened:
+    """Name outliers, and find the patients."""
+    profiles = overview(cohort, settings)
+    outliers = outliers_in(cohort, profiles.x)
+    if len(outliers):
+        named = examples((f"{row.sample} ({row.finding})" for row in outliers.itertuples()), 10)
+        journal.caution(f"These samples are outliers, and were kept: {named}. Check that they did not fail.")
+    return find_patients(cohort, profiles, columns, outcome, journal, tolerated)

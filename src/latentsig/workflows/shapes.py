@@ -7,13 +7,13 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from latentsig.core.arrays import Array, blocks, column_deviations
+from latentsig.core.cohort import is_logged
 from latentsig.core.errors import InputError
 from latentsig.core.recipe import Recipe
-from latentsig.preprocess.logscale import log_values
 from latentsig.stats.basics import false_discovery_rate
 from latentsig.stats.groups import Contrasts, fit_groups
 from latentsig.stats.monotone import LABELS, Filtered, Shapes, label_genes, published_filter, shape_tests
-from latentsig.workflows.gene_models import Comparison, gene_model, testable_genes
+from latentsig.workflows.gene_models import Comparison, gene_model, logged_for_test, testable_genes
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Tested:
     q: Array
     labels: Array
     paired: bool
+    levelled: bool
 
 
 def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array | None = None) -> Tested:
@@ -39,10 +40,10 @@ def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array
             f"{cohort.source}: no gene of that biotype is expressed. Choose another, or leave out --biotype."
         )
     genes = usable[wanted[usable]] if also is None else np.union1d(usable[wanted[usable]], also)
-    logged = log_values(cohort.values[:], cohort.scale, usable, recipe.preprocess, genes)
+    logged = logged_for_test(comparison, usable, recipe.preprocess, genes)
     model = gene_model(comparison, logged.values)
     fit = fit_groups(model.y, model.codes, model.covariates)
-    tests = Contrasts(fit, trend=cohort.scale != "log", floor=settings.variance_floor, patients=model.patients)
+    tests = Contrasts(fit, trend=not is_logged(cohort.scale), floor=settings.variance_floor, patients=model.patients)
     shapes = shape_tests(tests, stages, settings.rho, settings.veto, settings.kappa)
 
     tested, q = np.isin(logged.genes, usable), np.ones(shapes.p.shape)
@@ -52,7 +53,9 @@ def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array
     q[tested] = np.column_stack([false_discovery_rate(p) for p in shapes.p[tested].T])
     deviations = np.sqrt(fit.squares / fit.freedom * np.diagonal(fit.unscaled, axis1=1, axis2=2))
     margins = deviations * stdtrit(np.maximum(fit.freedom.max(axis=0), 1), 0.975)
-    return Tested(logged.genes, fit.means, margins, shapes, q, label_genes(q, settings.alpha), model.paired)
+    return Tested(
+        logged.genes, fit.means, margins, shapes, q, label_genes(q, settings.alpha), model.paired, logged.levelled
+    )
 
 
 def published_calls(comparison: Comparison, wanted: Array, recipe: Recipe) -> Filtered:

@@ -19,9 +19,8 @@ from latentsig.models.training import train
 from latentsig.models.vae import COLLAPSED_BELOW, vae_encoder, vae_job, vae_posterior
 from latentsig.preprocess.normalise import fit_normaliser, normalise
 from latentsig.stats.association import slope_test, welch_difference
-from latentsig.stats.basics import correlation, spearman
+from latentsig.stats.basics import correlation, mean_by, spearman
 from latentsig.stats.resampling import assign_folds
-from latentsig.workflows.design import mean_by
 from latentsig.workflows.gene_models import Comparison
 from latentsig.workflows.packing import pack, panel_of
 from latentsig.workflows.shapes import Tested, shapes_of

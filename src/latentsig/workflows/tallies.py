@@ -11,8 +11,8 @@ from latentsig.core.results.discovery import Curve, Diagnostics, Null, Performan
 from latentsig.stats.basics import correlation, exceedance
 from latentsig.stats.metrics import cross_validated_interval, roc_curve
 from latentsig.workflows.diagnostics import called_levels, diagnose, score_columns
-from latentsig.workflows.evaluation import Evaluation, Judged
-from latentsig.workflows.outcomes import TASKS, score
+from latentsig.workflows.evaluation import Evaluation, Judged, in_sample_order
+from latentsig.workflows.outcomes import TASKS, by_patient, score
 from latentsig.workflows.rivals import COMBINED, COVARIATES, SIGNATURE
 from latentsig.workflows.study import Study
 
@@ -26,20 +26,34 @@ def _interval(study: Study, by_fold: Array) -> tuple[float, float, float]:
 
 
 def performance_of(study: Study, by_fold: Array) -> Performance:
-    return TASKS[study.outcome.kind].performance(*_interval(study, by_fold))
+    return TASKS[study.outcome.kind].performance(study.outcome, *_interval(study, by_fold))
 
 
-def null_of(study: Study, evaluation: Evaluation, values: Array) -> Null:
-    observed = float(fold_scores(study, evaluation.folds[: study.recipe.evaluation.folds]).mean())
-    return Null(observed, values, exceedance(observed, values))
+def null_of(performance: Performance, values: Array) -> Null:
+    """The headline figure against runs under chance. Each of those was cross-validated once, not as many times as the
+    signature, so they scatter more than a like mean would, and p errs on the large side."""
+    return Null(performance.value, values, exceedance(performance.value, values))
 
 
-def verdict_of(permutation: Null, within_batch: Null | None, panels: Null, alpha: float) -> Verdict:
+def verdict_of(permutation: Null, confounded: bool, panels: Null, alpha: float) -> Verdict:
+    """A test with too few runs ever to be passed decides nothing, unless it is plainly failed."""
     if permutation.p > alpha:
-        return "none"
-    if within_batch is not None and within_batch.p > alpha:
+        return "none" if permutation.exceeded else "untested"
+    if confounded:
         return "confounded"
-    return "not_specific" if panels.share_as_good > alpha else "signature"
+    if panels.share_as_good > alpha:
+        return "not_specific"
+    return "signature" if (len(panels.values) + 1) * alpha >= 1 else "untested"
+
+
+def by_repeat(study: Study, folds: list[Judged], model: str = SIGNATURE) -> list[Array]:
+    """Each repeat's predictions, in the order of the samples."""
+    count = study.recipe.evaluation.folds
+    repeats = [folds[start : start + count] for start in range(0, len(folds), count)]
+    return [
+        in_sample_order([fold.split.test for fold in repeat], [fold.predictions[model] for fold in repeat])
+        for repeat in repeats
+    ]
 
 
 def _rows(study: Study, key: str, scores: dict[object, Array]) -> pd.DataFrame:
@@ -109,20 +123,29 @@ def prediction_table(study: Study, folds: list[Judged], samples: Array) -> pd.Da
     return pd.DataFrame(columns)
 
 
+def _two_class_diagnostics(study: Study, folds: list[Judged]) -> Diagnostics:
+    """All repeats side by side, since each call has its own fold's threshold."""
+    tested = [study.outcome.take(fold.split.test) for fold in folds]
+
+    def patients_of(model: str) -> tuple[Array, Array]:
+        parts = [by_patient(own, fold.predictions[model]) for own, fold in zip(tested, folds, strict=True)]
+        return np.concatenate([own.values for own, _ in parts]), np.vstack([scores for _, scores in parts])
+
+    values, scores = patients_of(SIGNATURE)
+    sizes = [len(by_patient(own, own.values[:, None])[1]) for own in tested]
+    thresholds = np.repeat(np.array([threshold_of(study.outcome.take(fold.split.train)) for fold in folds]), sizes)
+    found = diagnose(replace(study.outcome, values=values, patients=None), scores, None, thresholds)
+    curves = (Curve(model, *roc_curve(values == 1, patients_of(model)[1][:, 0])) for model in folds[0].predictions)
+    return replace(found, curves=tuple(curves))
+
+
 def diagnostics_of(study: Study, folds: list[Judged]) -> Diagnostics:
-    """Two classes pool all repeats, for smooth curves. The rest use the first, so that each sample counts once."""
-    outcome = study.outcome
-    folds = folds if outcome.kind == "binary" else folds[: study.recipe.evaluation.folds]
-    (rows, predictions), thresholds = pooled(folds), _thresholds(study, folds)
-    counted = outcome.levels and outcome.kind != "binary"
-    calls = called_levels(outcome.kind, len(outcome.levels), predictions, None) if counted else None
-    found = diagnose(outcome.take(rows), predictions, calls, thresholds)
-    if outcome.kind != "binary":
-        return found
-    cases = outcome.values[rows] == 1
-    return replace(
-        found, curves=tuple(Curve(m, *roc_curve(cases, pooled(folds, m)[1][:, 0])) for m in folds[0].predictions)
-    )
+    """From all repeats. Each patient counts once, with the mean of their out-of-fold scores."""
+    if study.outcome.kind == "binary":
+        return _two_class_diagnostics(study, folds)
+    outcome, predictions = by_patient(study.outcome, np.mean(by_repeat(study, folds), axis=0))
+    calls = called_levels(outcome.kind, len(outcome.levels), predictions, None) if outcome.levels else None
+    return diagnose(outcome, predictions, calls, None)
 
 
 def trait_regression(study: Study, folds: list[Judged], samples: Array) -> TraitRegression | None:

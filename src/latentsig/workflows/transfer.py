@@ -1,22 +1,29 @@
 """Bringing a new cohort onto a signature's genes and scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 
-from latentsig.core.arrays import Array, blocks, even_rows
-from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.arrays import Array, blocks, row_medians, sample_rows
+from latentsig.core.cohort import LAST_CYCLE, Cohort, Trait, could_be_ct, is_logged
 from latentsig.core.errors import InputError
+from latentsig.core.fitted import Normaliser
 from latentsig.core.recipe import Preprocess
-from latentsig.core.signature import Signature
+from latentsig.core.signature import Reference, Signature
 from latentsig.genes.crosswalk import crosswalk
 from latentsig.models.linear import standardise
 from latentsig.preprocess.logscale import log_values, usable_genes
 from latentsig.preprocess.normalise import normalise, to_log
+from latentsig.preprocess.tmm import effective_sizes
 
 # A training sample's median gene lies about 0.4 of the reference's spread from the training median.
 FAR = 1.0
 FEWEST_TO_ADAPT = 10
+# A sample's depth or level is judged from at least this many genes outside the signature, or half of the reference's.
+_FEWEST_TO_NORMALISE = 200
+# Linear values pass for counts if their totals are within this factor of the training libraries'.
+_COUNT_LIKE = 2
 
 
 def measured_in(cohort: Cohort, other: Cohort) -> Array:
@@ -40,32 +47,87 @@ def _gathered(values: Array, places: list[list[int]], summed: bool) -> Array:
 
 @dataclass(frozen=True)
 class Aligned:
-    """A cohort's raw values on a signature's reference genes. `distances` is each sample's from the training data."""
+    """A cohort's raw values on a signature's reference genes, and the `normaliser` for them.
+
+    `distances` is each sample's from the training data. `mismatch` says how the cohort plainly differs from those, if
+    it does. A `targeted` panel has too few genes beside the signature's to show a sample's depth or level.
+    """
 
     places: list[list[int]]
     values: Array
+    normaliser: Normaliser
+    targeted: bool
     distances: Array
+    mismatch: str | None
 
-    def mismatch(self, signature: Signature, cohort: Cohort) -> str | None:
-        """How the cohort plainly differs from the training data, if it does."""
-        scale, typical = signature.reference.normaliser.scale, float(np.median(self.distances))
-        if (scale == "log") != (cohort.scale == "log"):
-            return f"its values are {cohort.scale} and the training data were {scale}"
-        return f"its genes lie {typical:.1f} SDs from their training levels" if typical > FAR else None
+
+def _is_targeted(signature: Signature, measured: Array) -> bool:
+    others = np.ones(len(measured), bool)
+    others[signature.panel.places] = False
+    return bool(measured[others].sum() < min(_FEWEST_TO_NORMALISE, others.sum() / 2))
+
+
+def _scale_mismatch(fitted: Normaliser, scale: str, values: Array) -> str | None:
+    different = f"its values are {scale} and the training data were {fitted.scale}"
+    if is_logged(fitted.scale) != is_logged(scale):
+        return different
+    if fitted.scale == "counts" and scale == "linear":
+        # Half a read is added to each count, which means something else in CPM or TPM.
+        depth = np.median(effective_sizes(np.maximum(values, 0), fitted.reference)) / fitted.reference.sum()
+        return None if 1 / _COUNT_LIKE < depth < _COUNT_LIKE else different
+    return None
+
+
+def _distances(reference: Reference, fitted: Normaliser, values: Array, measured: Array) -> Array:
+    compared = np.flatnonzero(measured)
+    compared = compared[sample_rows(len(compared), 2000)]
+    distances = np.zeros(len(values))
+    for rows in blocks(*values.shape) if len(compared) else ():
+        logs = to_log(fitted, values[rows] if is_logged(fitted.scale) else np.maximum(values[rows], 0))
+        away = np.abs(logs - fitted.fill)[:, compared] / reference.log_spread[compared]
+        distances[rows] = np.nan_to_num(row_medians(away))
+    return distances
 
 
 def align(signature: Signature, cohort: Cohort) -> Aligned:
-    reference, fitted = signature.reference, signature.reference.normaliser
+    reference = signature.reference
+    fitted = reference.normaliser
     places = crosswalk(reference.genes, reference.symbols, cohort.genes, cohort.symbols)
-    values, distances = _gathered(cohort.values[:], places, fitted.scale == "counts"), np.zeros(len(cohort.samples))
-    if (fitted.scale == "log") == (cohort.scale == "log"):
-        compared = np.flatnonzero([bool(found) for found in places])
-        compared = compared[even_rows(len(compared), 2000)]
-        for rows in blocks(*values.shape):
-            logs = to_log(fitted, values[rows] if fitted.scale == "log" else np.maximum(values[rows], 0))
-            away = np.abs(logs - fitted.fill)[:, compared] / reference.log_spread[compared]
-            distances[rows] = np.ma.median(np.ma.masked_invalid(away), axis=1).filled(0) if len(compared) else 0
-    return Aligned(places, values, distances)
+    values = _gathered(cohort.values[:], places, fitted.scale == "counts")
+    measured = np.asarray(~np.isnan(values).all(axis=0))
+    targeted = _is_targeted(signature, measured)
+    if targeted and not fitted.levels_all:
+        fitted = replace(fitted, levelling=None)
+
+    mismatch = _scale_mismatch(fitted, cohort.scale, values)
+    distances = np.zeros(len(values)) if mismatch else _distances(reference, fitted, values, measured)
+    if (typical := np.median(distances)) > FAR:
+        mismatch = f"its genes lie {typical:.1f} SDs from their training levels"
+    return Aligned(places, values, fitted, targeted, distances, mismatch)
+
+
+def require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> None:
+    """Refuse to judge depth or level from the signature's own genes, which differ between patients by design."""
+    fitted = aligned.normaliser
+    if adapted:
+        by_sample = cohort.scale == "counts"
+    else:
+        by_sample = fitted.scale == "counts" or fitted.levels_all or fitted.min_max or len(fitted.quantiles) > 0
+    if aligned.targeted and by_sample:
+        measured = int((~np.isnan(aligned.values).all(axis=0)).sum())
+        raise InputError(
+            f"{cohort.source} has only {measured:,} of the {len(fitted.kept):,} genes against which this signature"
+            " normalises a sample, and its own genes cannot stand in for those. Give the whole profile; or discover"
+            " again on a matrix of only the genes that the panel measures."
+        )
+
+
+def likely_scale(signature: Signature) -> str | None:
+    """The training scale, if the training values could themselves be read as Ct or as logs."""
+    fitted = signature.reference.normaliser
+    typical = float(np.median(fitted.fill))
+    raw = {"log": typical, "ct": LAST_CYCLE - typical, "linear": 2**typical - fitted.offset}.get(fitted.scale, 0)
+    return fitted.scale if fitted.scale == "ct" or could_be_ct(raw) else None
 
 
 def stored_inputs(signature: Signature, aligned: Aligned, batch: Trait | None) -> Array:
@@ -75,7 +137,7 @@ def stored_inputs(signature: Signature, aligned: Aligned, batch: Trait | None) -
         known = [reference.batches.index(level) if level in reference.batches else -1 for level in batch.levels]
         batches = np.array([*known, -1])[batch.codes]
     values = np.maximum(aligned.values, 0) if reference.normaliser.scale == "counts" else aligned.values
-    x = normalise(reference.normaliser, values, rows, batches, signature.panel.places)
+    x = normalise(aligned.normaliser, values, rows, batches, signature.panel.places)
     return np.where(np.isnan(values[:, signature.panel.places]), signature.panel.mean, x)
 
 
@@ -88,6 +150,8 @@ def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, setti
         )
     values, places = cohort.values[:], [aligned.places[place] for place in signature.panel.places]
     needed = np.array(sorted({place for found in places for place in found}), np.intp)
+    if aligned.targeted or (aligned.normaliser.levelling is None and aligned.normaliser.scale != "counts"):
+        settings = msgspec.structs.replace(settings, level=False)
     logs = log_values(values, cohort.scale, usable_genes(values, cohort.scale, settings), settings, needed).values
     x = _gathered(logs, [needed.searchsorted(found).tolist() for found in places], summed=False)
     x = np.where(np.isnan(x), np.ma.masked_invalid(x).mean(axis=0).filled(0), x)

@@ -8,9 +8,11 @@ from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError, did_you_mean, examples
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
-from latentsig.core.results.contrasts import Trends
+from latentsig.core.results.contrasts import HeldOut, Trends
+from latentsig.core.results.discovery import Verdict
 from latentsig.core.results.units import Heatmap
 from latentsig.genes.positions import describe, has_biotype
+from latentsig.preprocess.levelling import LEVELLED
 from latentsig.stats.monotone import LABELS, chance_of_order
 from latentsig.workflows.gene_models import Comparison
 from latentsig.workflows.heatmaps import ordered_heatmap
@@ -46,6 +48,14 @@ def _heatmap(comparison: Comparison, scorer: Scorer, headline: pd.DataFrame) -> 
     return ordered_heatmap(scorer.x[:, shown], names, order, [comparison.levels]) if len(shown) else None
 
 
+def _verdict(comparison: Comparison, held_out: HeldOut | None) -> Verdict:
+    if held_out is None:
+        return "untested"
+    if not held_out.passed:
+        return "none"
+    return "confounded" if comparison.inseparable else "signature"
+
+
 def trend(
     comparison: Comparison,
     biotype: str | None,
@@ -63,6 +73,8 @@ def trend(
     journal.note(
         f"{np.isfinite(tested.shapes.strength).sum():,} of {len(wanted):,} genes pass the filters and were tested."
     )
+    if tested.levelled:
+        journal.decide(LEVELLED)
 
     order = np.lexsort((-tested.shapes.strength, tested.shapes.p[:, -1]))
     table = trend_table(comparison, tested, published.calls, biotypes)
@@ -90,6 +102,8 @@ def trend(
         recipe=recipe,
         paired=tested.paired,
         adjusted_for=comparison.adjusted_for,
+        levelled=tested.levelled,
+        confounded_by=comparison.inseparable,
         profiles=profile_table(comparison, tested, top[:_PROFILES]),
         heatmap=_heatmap(comparison, scorer, headline),
         held_out=held_out,
@@ -99,6 +113,6 @@ def trend(
             else None
         ),
         annotation=annotate(comparison, headline, tested.genes, sources, recipe),
-        model=stage_signature(comparison, scorer, "signature" if held_out and held_out.passed else "none", recipe.seed),
+        model=stage_signature(comparison, scorer, _verdict(comparison, held_out), recipe.seed),
         external=None,
     )

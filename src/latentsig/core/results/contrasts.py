@@ -14,11 +14,15 @@ from latentsig.core.signature import Signature
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Differential:
+    """`confounded_by` names technical columns that cannot be told from the outcome."""
+
     differential: pd.DataFrame
     outcome: Trait
     scale: str
     method: str
     adjusted_for: tuple[str, ...]
+    levelled: bool
+    confounded_by: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,8 @@ class Trends:
     recipe: Recipe
     paired: bool
     adjusted_for: tuple[str, ...]
+    levelled: bool
+    confounded_by: tuple[str, ...]
     profiles: pd.DataFrame
     heatmap: Heatmap | None
     held_out: HeldOut | None

@@ -12,7 +12,7 @@ from latentsig.core.results.biology import Enrichment, Neighbourhood
 from latentsig.core.results.units import Associations, Heatmap
 from latentsig.core.signature import Signature
 
-Verdict = Literal["signature", "not_specific", "confounded", "none"]
+Verdict = Literal["signature", "not_specific", "confounded", "none", "untested"]
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,25 @@ class Null:
     p: float
 
     @property
+    def exceeded(self) -> bool:
+        """Whether any run under chance did as well."""
+        return self.share_as_good > 0
+
+    @property
     def share_as_good(self) -> float:
         return float((self.values >= self.observed - 1e-12).mean()) if len(self.values) else 0.0
+
+
+@dataclass(frozen=True)
+class Confounding:
+    """`table` has a row for each column that was tested. Of those that can decide the verdict, `columns` explain the
+    most, and `given` tests the score with them held fixed. `clinical` are other columns that explain the signal."""
+
+    table: pd.DataFrame
+    columns: tuple[str, ...]
+    given: Null | None
+    confounded: bool
+    clinical: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -111,7 +128,7 @@ class Biology:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Discovery:
-    """`performance` is always the nested mean over folds. `batch` names the column behind `within_batch`."""
+    """`performance` is always the nested mean over folds. `batch` is the column that the user named."""
 
     verdict: Verdict
     performance: Performance
@@ -126,7 +143,7 @@ class Discovery:
     random_panels: Null
     guide: str | None
     batch: str | None
-    within_batch: Null | None
+    confounding: Confounding
     batches_left_out: pd.DataFrame | None
     rivals: pd.DataFrame
     added_value: Performance | None

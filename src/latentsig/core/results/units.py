@@ -40,6 +40,7 @@ class Embedding:
 
     model: str
     scale: str
+    levelled: bool
     traits: tuple[Trait, ...]
     recipe: Recipe
     units: pd.DataFrame

@@ -1,0 +1,14 @@
+"""When leaving out the samples that lack a value changes who a study is about."""
+
+import numpy as np
+
+from latentsig.core.arrays import Array
+
+
+def mostly_lost(ours: Array, theirs: Array) -> bool:
+    """Whether one kind of sample is lost far more often than the rest: by a third more, and beyond chance."""
+    if ours.sum() < 3 or not len(theirs):
+        return False
+    pooled = (ours.sum() + theirs.sum()) / (len(ours) + len(theirs))
+    error = np.sqrt(pooled * (1 - pooled) * (1 / len(ours) + 1 / len(theirs)))
+    return bool(ours.mean() - theirs.mean() > max(1 / 3, 3 * error))

@@ -1,0 +1,42 @@
+"""Numbers that stand for "missing" in a clinical column, such as -9 or 999."""
+
+import re
+
+import numpy as np
+
+from latentsig.core.arrays import Array
+
+_LOOKS_CODED = re.compile(r"-?(9+|9{2,}[78]|8{2,}|7{2,})(\.9+)?")
+_MOST_CODES = 3
+
+
+def _are_codes(suspects: Array, times: Array, rest: Array) -> bool:
+    """Whether the `suspects`, all on one side of the distinct values in `rest`, lie too far out to be measurements."""
+    span = np.ptp(rest)
+    gap = np.abs(suspects[:, None] - rest[[0, -1]]).min()
+    repeated = times.sum() > 1
+    varied = len(rest) >= 10
+    if all(_LOOKS_CODED.fullmatch(f"{value:.10g}") for value in suspects):
+        negative_among_positives = suspects.max() < 0 <= rest[0]
+        return bool(negative_among_positives or gap > span or (varied and times.sum() > 2 and gap > span / 5))
+    if not repeated or not varied or (suspects != np.round(suspects)).any():
+        return False
+    if suspects.max() < 0 <= rest[0]:
+        # A difference may be a little under zero once or twice. A code is so more often than any value above it.
+        return bool(times.max() > 2 and gap > np.median(np.diff(rest)))
+    return bool(len(suspects) == 1 and gap > (span / 2 if suspects[0] == 0 else 3 * span))
+
+
+def missing_codes(values: Array) -> list[float]:
+    """The extreme values that look like codes."""
+    distinct, times = np.unique(values[~np.isnan(values)], return_counts=True)
+    codes: list[float] = []
+    for count in range(min(_MOST_CODES, len(distinct) - 2), 0, -1):
+        if _are_codes(distinct[:count], times[:count], distinct[count:]):
+            codes += distinct[:count].tolist()
+            distinct, times = distinct[count:], times[count:]
+            break
+    for count in range(min(_MOST_CODES, len(distinct) - 2), 0, -1):
+        if _are_codes(distinct[-count:], times[-count:], distinct[:-count]):
+            return codes + distinct[-count:].tolist()
+    return codes

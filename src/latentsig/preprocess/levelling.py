@@ -1,0 +1,150 @@
+"""Bringing linear or logged samples to one level, as TMM does for counts.
+
+A difference in depth, loading or brightness moves every gene of a sample alike. Biology also moves a sample's median
+gene, but it moves some genes far and others the opposite way. Only offsets of the first kind are removed, so data that
+are normalised already stay as they are.
+"""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from latentsig.core.arrays import Array, row_medians, sample_rows
+from latentsig.core.fitted import Levelling
+
+LEVELLED = (
+    "Samples were not on one level, and were brought to one by their median gene. preprocess.level = false in a recipe"
+    " turns this off."
+)
+
+_MOST_GENES = 2000
+_FEWEST_GENES = 20
+_MOST_SAMPLES = 500
+# A smaller matrix may hold genes that were chosen because they vary, and such genes move together.
+_WHOLE_PROFILE = 5000
+# How unevenly genes may follow the offsets: the SD of their slopes, which are all 1 for a pure change of level.
+_MOST_UNEVEN = 0.65
+# Smaller offsets, in SDs of a typical gene, do no harm.
+_SMALLEST_OFFSET = 0.12
+_SMALLEST_OFFSET_SELECTED = 0.35
+# The share of genes that must be higher in one class, in a whole profile and in a selection of at least so many.
+_NEARLY_ALL = 0.78
+_NEARLY_ALL_SELECTED = 0.88
+_FEWEST_SELECTED = 250
+
+
+def floor_of(logs: Array) -> float | None:
+    """The value that stands for zero, as 0 does in log2(x + 1): many genes have it, in sample after sample."""
+    lowest = np.fmin.reduce(logs, axis=1)
+    piled = (logs == lowest[:, None]).sum(axis=1) >= max(3, 0.01 * logs.shape[1])
+    if piled.mean() < 0.25:
+        return None
+    floor = np.median(lowest[piled])
+    shared = np.mean(lowest[piled] == floor) >= 0.9 and np.mean(lowest < floor) <= 0.1
+    return float(floor) if shared else None
+
+
+def _pure_logs(x: Array, linear: bool, floor: float | None) -> Array:
+    """Values on which a change of level is a shift. Zero becomes minus infinity."""
+    if not linear and floor is None:
+        return x
+    amounts = x if floor is None else np.exp2(x) - np.exp2(x.dtype.type(floor))
+    with np.errstate(divide="ignore"):
+        return np.log2(np.maximum(amounts, 0))
+
+
+def _offsets(logs: Array, medians: Array) -> Array:
+    offsets = row_medians(logs - medians)
+    measured = np.isfinite(logs).sum(axis=1) >= min(_FEWEST_GENES, len(medians))
+    return np.where(measured & np.isfinite(offsets), offsets, 0)
+
+
+def _differ_in_level(deviations: Array, offsets: Array, whole: bool) -> bool:
+    """Whether the offsets are large enough to matter, and the genes all follow them alike."""
+    samples, genes = deviations.shape
+    offsets = offsets - offsets.mean()
+    length = float(np.linalg.norm(offsets))
+    if samples < 3 or length == 0:
+        return length > 1
+    deviations = deviations - deviations.mean(axis=0)
+    slopes = offsets @ deviations / length**2
+    spreads = np.linalg.norm(deviations - np.outer(offsets, slopes), axis=0) / np.sqrt(samples - 2)
+    errors = np.maximum(spreads / length, 1e-6)
+    typical_error = float(np.median(errors))
+    # A median of few genes is noisy in itself, and with few samples a small offset moves no test.
+    smallest = max(_SMALLEST_OFFSET if whole else _SMALLEST_OFFSET_SELECTED, 3 / np.sqrt(genes), 1.5 / np.sqrt(samples))
+    size = offsets.std() / max(float(np.median(spreads)), 1e-9)
+    if size < smallest:
+        return False
+    scatter = np.median(np.abs(slopes - 1) / errors) / stdtrit(samples - 2, 0.75)
+    unevenness = typical_error * np.sqrt(max(scatter**2 - 1, 0))
+    return bool(unevenness < (_MOST_UNEVEN if whole else min(_MOST_UNEVEN, size)))
+
+
+def _classes_differ_in_level(deviations: Array, classes: Array, whole: bool) -> bool:
+    """Whether nearly all genes are higher in one class than in the rest, which no biology brings about."""
+    codes = np.unique(classes)
+    if len(codes) < 2 or deviations.shape[1] < _FEWEST_SELECTED:
+        return False
+    for code in codes:
+        higher = np.mean(deviations[classes == code].mean(axis=0) > deviations[classes != code].mean(axis=0))
+        if max(higher, 1 - higher) > (_NEARLY_ALL if whole else _NEARLY_ALL_SELECTED):
+            return True
+    return False
+
+
+def fit_levelling(x: Array, linear: bool, classes: Array | None = None) -> Levelling | None:
+    """From samples x genes. None where too few genes are expressed to tell a sample's level.
+
+    A test between `classes` is biased even by offsets too small to be seen otherwise, if they follow the classes.
+    """
+    rows = sample_rows(len(x), _MOST_SAMPLES)
+    # A sample that is mostly missing says little of its level.
+    rows = rows[np.isnan(x[rows]).mean(axis=1) <= 0.5]
+    if len(rows) < 2:
+        return None
+    x = x[rows]
+    whole = x.shape[1] >= _WHOLE_PROFILE
+    floor = None if linear else floor_of(x)
+    genes = sample_rows(x.shape[1], 2 * _MOST_GENES)
+    logs = _pure_logs(x[:, genes], linear, floor)
+    medians = row_medians(logs.T)
+    usable = np.isfinite(medians) & (np.isneginf(logs).mean(axis=0) <= 0.1)
+    if whole and usable.any():
+        usable &= medians >= np.median(medians[usable])
+    if usable.sum() < _FEWEST_GENES:
+        return None
+    logs = logs[:, usable]
+    medians = medians[usable]
+
+    offsets = _offsets(logs, medians)
+    deviations = np.where(np.isfinite(logs), logs - medians, offsets[:, None])
+    # A stray sample or two are no reason to move all the others.
+    usual = np.argsort(np.abs(offsets), kind="stable")[: len(offsets) - len(offsets) // 20]
+    differ = _differ_in_level(deviations[usual], offsets[usual], whole)
+    if classes is not None:
+        differ = differ or _classes_differ_in_level(deviations, classes[rows], whole)
+    if differ:
+        return Levelling(genes[usable], medians, 0.0, floor)
+    # These samples are on one level. One is moved only if it lies well outside their usual range.
+    tolerance = max(2 * np.abs(offsets[usual]).max(), np.median(deviations[usual].std(axis=0)), 1e-3)
+    return Levelling(genes[usable], medians, float(tolerance), floor)
+
+
+def level_offsets(levelling: Levelling, x: Array, linear: bool) -> Array:
+    """What `levelled` removes from each sample, in log2 units."""
+    offsets = _offsets(_pure_logs(x[:, levelling.genes], linear, levelling.floor), levelling.medians)
+    return np.where(np.abs(offsets) > levelling.tolerance, offsets, 0).astype(x.dtype)
+
+
+def levelled(levelling: Levelling, x: Array, offsets: Array, linear: bool) -> Array:
+    """`x` on its own scale, without the samples' `offsets`. Zeros stay zeros."""
+    if not offsets.any():
+        return x
+    factors = np.exp2(-offsets)[:, None]
+    if linear:
+        return x * factors
+    if levelling.floor is None:
+        return x - offsets[:, None]
+    floor = x.dtype.type(levelling.floor)
+    moved = floor + np.log2(1 + np.maximum(np.exp2(x - floor) - 1, 0) * factors)
+    return np.where(offsets[:, None] == 0, x, moved)

@@ -1,0 +1,73 @@
+"""Whether a score follows an outcome once other columns are held fixed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from latentsig.core.arrays import Array
+from latentsig.stats.basics import basis_of
+
+_SAMPLES_A_KNOT = 15
+_MOST_KNOTS = 8
+
+
+def smooth_terms(values: Array, targets: Array) -> Array:
+    """Columns that span piecewise linear functions of `values`, and the targets' best monotone fit to them, which a
+    sharp threshold needs. Missing values get a column of their own."""
+    from scipy.optimize import isotonic_regression
+
+    known = ~np.isnan(values)
+    distinct, which, times = np.unique(values[known], return_inverse=True, return_counts=True)
+    knots = np.quantile(values[known], np.linspace(0, 1, np.clip(known.sum() // _SAMPLES_A_KNOT, 2, _MOST_KNOTS) + 1))
+    terms = [np.maximum(distinct - knot, 0) for knot in knots[:-1]]
+    for target in targets[known].T:
+        means = np.bincount(which, target) / times
+        rising = bool(np.average((means - target.mean()) * np.arange(len(means)), weights=times) > 0)
+        terms.append(isotonic_regression(means, weights=times, increasing=rising).x)
+    columns = np.zeros((len(values), len(terms) + 1))
+    columns[known, :-1] = np.column_stack(terms)[which]
+    columns[:, -1] = ~known
+    return columns
+
+
+def dependence(first: Array, second: Array) -> tuple[float, float]:
+    """The share of the second set of columns' variance that the first explains, and its p. For two sets of class
+    indicators this is Pearson's chi-square test."""
+    ours, theirs = basis_of(first), basis_of(second)
+    if not ours.size or not theirs.size:
+        return 0.0, 1.0
+    shared = float(((ours.T @ theirs) ** 2).sum())
+    return shared / theirs.shape[1], float(chdtrc(ours.shape[1] * theirs.shape[1], (len(first) - 1) * shared))
+
+
+def without(basis: Array, x: Array) -> Array:
+    """The residuals of `x` on a constant and an orthonormal, centred `basis`."""
+    centred = x - x.mean(axis=0)
+    return centred - basis @ (basis.T @ centred)
+
+
+@dataclass(frozen=True)
+class Conditional:
+    """`z` tests what remains of the covariance of scores and targets. `explained` is the share that does not."""
+
+    z: float
+    explained: float
+
+
+def conditional_covariance(scores: Array, targets: Array, basis: Array) -> Conditional:
+    """The covariance of the residuals of both on `basis`, as in the generalised covariance measure (Shah and Peters
+    2020). Its variance takes the targets' own at each sample's place, since a batch with one class only tells nothing.
+    """
+    spare = len(scores) - 1 - basis.shape[1]
+    total = float(np.sum((scores - scores.mean(axis=0)) * (targets - targets.mean(axis=0))))
+    left = without(basis, targets)
+    if spare < 1 or np.sum(left**2) < 1e-9 * targets.var(axis=0).sum():
+        return Conditional(0.0, 1.0)
+    right = without(basis, scores)
+    remaining = float(np.sum(left * right))
+    variances = np.maximum(left**2 - without(basis, left**2), 0.1 * np.mean(left**2, axis=0))
+    lost_to_fitting = (len(scores) - 1) / spare
+    error = np.sqrt(max(float(np.sum(variances * right**2)) * lost_to_fitting, 1e-60))
+    explained = 1 - remaining * lost_to_fitting / total if total > 0 else 0.0
+    return Conditional(remaining / error, float(np.clip(explained, 0, 1)))
