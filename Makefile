@@ -27,6 +27,7 @@ bench-accuracy: peers
 
 bench-calibration: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.null_calibration
+	$(BIN)/python -m benchmarks.interval_coverage
 	$(BIN)/python -m benchmarks.trend_calibration
 
 bench-commands: $(VENV)/.installed-dev

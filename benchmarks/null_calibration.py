@@ -39,9 +39,8 @@ def labels(count, random):
 
 
 def shuffled(random):
-    """The whole leukaemia cohort with random labels."""
-    values = real("leukaemia")
-    return values, labels(len(values), random), {}
+    """Leukaemia arrays with random labels."""
+    return drawn("leukaemia", SAMPLES, random), labels(SAMPLES, random), {}
 
 
 def repeats(random):
@@ -117,7 +116,9 @@ def main():
     logging.getLogger("latentsig").setLevel(logging.ERROR)
     for scenario in given.scenarios:
         verdicts, aurocs = zip(*(run(scenario, given.first_seed + i) for i in range(given.runs)), strict=True)
-        print(f"{scenario}: {dict(Counter(verdicts))} in {given.runs} runs; mean AUROC {np.mean(aurocs):.3f}", flush=True)
+        print(
+            f"{scenario}: {dict(Counter(verdicts))} in {given.runs} runs; mean AUROC {np.mean(aurocs):.3f}", flush=True
+        )
 
 
 if __name__ == "__main__":

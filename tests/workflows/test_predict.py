@@ -86,3 +86,70 @@ def test_every_kind_of_signature_can_be_saved_and_applied(options, quick, tmp_pa
     latentsig.save_signature(model, tmp_path / "model.sig")
     found = latentsig.predict(tmp_path, matrix.iloc[:, 60:], table, **options, random_panels=0, quiet=True)
     assert found.validation.performance.low > 0.6
+
+
+def test_probabilities_calls_and_performance_follow_the_scores(counted):
+    from sklearn.metrics import roc_auc_score
+
+    model, counts, _, table = counted
+    found = latentsig.predict(model, counts, table, outcome="status", random_panels=0)
+    scores = found.scores.set_index("sample")
+    cases = table.set_index("sample")["status"][scores.index] == "case"
+    assert scores["probability"][cases].mean() > 0.75 and scores["probability"][~cases].mean() < 0.25
+    intercept, slope = model.calibration
+    odds = np.exp(intercept) * (scores["score"] / (1 - scores["score"])) ** slope
+    np.testing.assert_allclose(scores["probability"], odds / (1 + odds), atol=1e-4)
+    assert list(scores["predicted"]) == ["case" if score > model.threshold else "control" for score in scores["score"]]
+    assert found.validation.performance.value == pytest.approx(roc_auc_score(cases, scores["score"]))
+
+
+def test_a_targeted_panel_is_never_normalised_against_itself(counted):
+    model, counts, _, _ = counted
+    for adapt in (False, True):
+        with pytest.raises(InputError, match="has only 10 of the 300 genes"):
+            latentsig.predict(model, counts.loc[model.genes], adapt=adapt)
+
+
+def test_a_panel_of_values_that_need_no_normalising_scores_as_the_whole_profile(discovered, cohort):
+    new = cohort[0] + 0.01
+    whole, panel = (
+        latentsig.predict(discovered.model, x).scores["score"] for x in (new, new.loc[discovered.model.genes])
+    )
+    np.testing.assert_array_equal(whole, panel)
+
+
+def test_cpm_are_refused_by_a_signature_of_counts_and_fractional_counts_are_not(counted):
+    model, counts, _, _ = counted
+    with pytest.raises(InputError, match="its values are linear and the training data were counts"):
+        latentsig.predict(model, counts / 30.3)
+    np.testing.assert_allclose(
+        latentsig.predict(model, counts + 0.01).scores["score"],
+        latentsig.predict(model, counts).scores["score"],
+        atol=0.01,
+    )
+
+
+@pytest.mark.parametrize("scale", ["log", "linear", "ct"])
+def test_a_new_sample_is_brought_to_the_training_level(scale, quick, tmp_path):
+    logs, table = simulate.cohort(80)
+    form = {"log": lambda x: x, "linear": np.exp2, "ct": lambda x: 38 - x}[scale]
+    uneven = logs + np.random.default_rng(0).normal(0, 1, 80)
+    trained = latentsig.discover(form(uneven.iloc[:, :60]), table, **TWO, recipe=quick, scale=scale, quiet=True)
+    latentsig.save_signature(trained.model, tmp_path / "model.sig")
+    level, shifted = (latentsig.predict(tmp_path, form(logs.iloc[:, 60:] + shift)).scores["score"] for shift in (0, 2))
+    np.testing.assert_allclose(level, shifted, atol=1e-4)
+    assert level.corr(table["score"].iloc[60:].reset_index(drop=True)) > 0.8
+
+
+def test_a_known_batch_is_corrected_as_in_training(quick):
+    matrix, table = simulate.cohort(120)
+    table = table[["sample", "status"]].assign(site=np.array(["A", "B"])[np.arange(120) % 2])
+    shift = np.outer(np.where(np.arange(300) % 2, -1.5, 1.5), table["site"] == "B")
+    model = latentsig.discover(
+        (matrix + shift).iloc[:, :80], table, **TWO, recipe=quick, batch="site", quiet=True
+    ).model
+    corrected, uncorrected = (
+        latentsig.predict(model, (matrix + shift).iloc[:, 80:], table, batch=batch, quiet=True).scores["score"]
+        for batch in ("site", None)
+    )
+    assert (uncorrected - corrected)[1::2].mean() > 0.08 and (uncorrected - corrected)[::2].mean() < -0.08

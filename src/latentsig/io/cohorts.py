@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from latentsig.core.cohort import Cohort
@@ -61,6 +62,11 @@ def _genes_in_rows(
         votes.append((-1, "the first column's name"))
     if re.match("gene|probe|hugo|ensembl|idref|symbol|feature|transcript|entrez", fold(grid.corner)):
         votes.append((1, "the first column's name"))
+    if len(rows) < len(columns) and not samples_in_rows and not any(vote for vote, _ in votes):
+        named = [
+            np.mean(to_symbols([name for name in ids if not name.isdigit()] or [""]) != "") for ids in (rows, columns)
+        ]
+        votes.append((named[0] > 0.8 and named[1] < 0.2, "their ids"))
     votes.append(
         (-1, "") if samples_in_rows else (len(rows) - len(columns) + 0.5, "there being more genes than samples")
     )

@@ -24,7 +24,8 @@ def _are_codes(suspects: Array, times: Array, rest: Array) -> bool:
     if suspects.max() < 0 <= rest[0]:
         # A difference may be a little under zero once or twice. A code is so more often than any value above it.
         return bool(times.max() > 2 and gap > np.median(np.diff(rest)))
-    return bool(len(suspects) == 1 and gap > (span / 2 if suspects[0] == 0 else 3 * span))
+    is_round = len(f"{suspects[0]:.0f}".strip("-0")) <= 1
+    return bool(len(suspects) == 1 and is_round and gap > (span / 2 if suspects[0] == 0 else 3 * span))
 
 
 def missing_codes(values: Array) -> list[float]:

@@ -36,11 +36,26 @@ def floor_of(logs: Array) -> float | None:
     """The value that stands for zero, as 0 does in log2(x + 1): many genes have it, in sample after sample."""
     lowest = np.fmin.reduce(logs, axis=1)
     piled = (logs == lowest[:, None]).sum(axis=1) >= max(3, 0.01 * logs.shape[1])
-    if piled.mean() < 0.25:
+    capped = (logs == np.nanmax(logs)).any(axis=1)
+    # Values that also stop at a ceiling were clipped, as ratios often are.
+    if piled.mean() < 0.25 or (len(logs) > 4 and capped.mean() > 0.25):
         return None
     floor = np.median(lowest[piled])
     shared = np.mean(lowest[piled] == floor) >= 0.9 and np.mean(lowest < floor) <= 0.1
     return float(floor) if shared else None
+
+
+def _had_one_added(logs: Array) -> bool:
+    """Whether these are log2(x + 1) though no x is zero. The weakest genes then follow a sample's level only in
+    part."""
+    if np.nanmin(logs) < 0 or logs.shape[1] < 5 * _FEWEST_GENES:
+        return False
+    medians = np.nan_to_num(row_medians(logs.T), nan=np.inf)
+    weak = medians <= np.quantile(medians, 0.1, method="lower")
+    expected = float(np.mean(1 - np.exp2(-medians[weak])))
+    offsets, of_weak = (_offsets(logs[:, genes], medians[genes]) for genes in (medians >= np.median(medians), weak))
+    offsets = offsets - offsets.mean()
+    return expected < 0.95 and bool(offsets @ of_weak < (1 + expected) / 2 * (offsets @ offsets))
 
 
 def _pure_logs(x: Array, linear: bool, floor: float | None) -> Array:
@@ -104,8 +119,10 @@ def fit_levelling(x: Array, linear: bool, classes: Array | None = None) -> Level
         return None
     x = x[rows]
     whole = x.shape[1] >= _WHOLE_PROFILE
-    floor = None if linear else floor_of(x)
     genes = sample_rows(x.shape[1], 2 * _MOST_GENES)
+    floor = None if linear else floor_of(x)
+    if floor is None and not linear and _had_one_added(x[:, genes]):
+        floor = 0.0
     logs = _pure_logs(x[:, genes], linear, floor)
     medians = row_medians(logs.T)
     usable = np.isfinite(medians) & (np.isneginf(logs).mean(axis=0) <= 0.1)
@@ -132,7 +149,11 @@ def fit_levelling(x: Array, linear: bool, classes: Array | None = None) -> Level
 
 def level_offsets(levelling: Levelling, x: Array, linear: bool) -> Array:
     """What `levelled` removes from each sample, in log2 units."""
-    offsets = _offsets(_pure_logs(x[:, levelling.genes], linear, levelling.floor), levelling.medians)
+    logs = _pure_logs(x[:, levelling.genes], linear, levelling.floor)
+    offsets = _offsets(logs, levelling.medians)
+    if levelling.tolerance > 0:
+        # Among samples on one level, one that is mostly missing gives too little reason to move it.
+        offsets[np.isnan(logs).mean(axis=1) > 0.5] = 0
     return np.where(np.abs(offsets) > levelling.tolerance, offsets, 0).astype(x.dtype)
 
 

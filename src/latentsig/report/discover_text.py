@@ -149,7 +149,8 @@ def _validation(found: Discovery) -> str:
     return (
         f"{repeated} was redone inside each training fold of {count(settings.repeats, 'repeat')} of stratified"
         f" {settings.folds}-fold cross-validation that kept patients whole. The {found.performance.label} is the mean"
-        " over folds, with a Nadeau-Bengio interval, widened if need be to that of a fixed score on as many patients."
+        " over folds, with a Nadeau-Bengio interval, widened if need be to that of a fixed score on a training"
+        " fold's patients."
         f" That mean was compared with {count(settings.permutations, 'permutation')} of the outcome within folds and"
         f" with {count(settings.random_panels, 'random panel')} matched on mean and variance, each cross-validated on"
         f" one repeat's folds.{confounders}"

@@ -66,7 +66,7 @@ def auroc_interval(value: float, cases: float, controls: float) -> tuple[float, 
     return (float(inside[0]), float(inside[-1])) if len(inside) else (value, value)
 
 
-def correlation_interval(value: float, samples: int) -> tuple[float, float]:
+def correlation_interval(value: float, samples: float) -> tuple[float, float]:
     """A 95% interval by Fisher's z. So few samples cannot show a correlation beyond 1 - 1/samples."""
     if samples <= 3:
         return -1.0, 1.0

@@ -21,8 +21,8 @@ from latentsig.workflows.sample_quality import MEASURED
 _TESTED_P = 0.1
 ANNOUNCED_P = 0.01
 # A weak signal may fail a second test by chance. A confounder must also account for this share of it.
-_LEAST_EXPLAINED = 1 / 3
-# Levels such as A, 2 or P3, which say nothing about the patient.
+_LEAST_EXPLAINED = 0.5
+# Levels such as A, 2 or P3, which say nothing about the patient. Numbers from 0 are flags or grades.
 _OPAQUE = re.compile(r"[a-z]|[a-z]{0,12}[ _#-]?\d+", re.IGNORECASE)
 _COLUMNS = ["column", "role", "p_outcome", "explained", "p_given_column", "explains"]
 
@@ -42,7 +42,7 @@ class Suspect:
         if self.named or self.column.name in MEASURED:
             return "named" if self.named else "measured"
         levels = self.column.levels
-        coded = bool(levels) and all(map(_OPAQUE.fullmatch, levels)) and set(levels) != {"0", "1"}
+        coded = bool(levels) and all(map(_OPAQUE.fullmatch, levels)) and "0" not in levels
         return "coded" if self.column.role == "unknown" and coded else self.column.role
 
     @property
@@ -77,9 +77,10 @@ def _terms(column: Trait, targets: Array) -> Array:
 
 def suspects_among(columns: Sequence[Trait], outcome: Trait, patients: Array, named: bool = False) -> list[Suspect]:
     """The columns that follow the outcome, strongest first; all of them, if the user has `named` them."""
-    targets, found = targets_of(outcome), []
+    targets = targets_of(outcome)
+    rows = np.unique(np.column_stack([patients, outcome.values]), axis=0, return_index=True)[1]
+    found = []
     for column in columns:
-        rows = np.unique(np.column_stack([patients, outcome.values]), axis=0, return_index=True)[1]
         distinct = len(np.unique(column.values[column.known]))
         if distinct < 2 or (column.levels and distinct > len(rows) / 2 and not named):
             continue

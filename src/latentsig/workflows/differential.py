@@ -35,6 +35,8 @@ def differential(comparison: Comparison, variance_trend: bool | None, recipe: Re
     table = cohort.gene_table(logged.genes).assign(
         log2fc=change.estimate, t=change.t, p=p, q=false_discovery_rate(p), mean=fit.average
     )
+    for doubt in comparison.doubts if (table["q"] <= 0.05).any() else ():
+        journal.caution(doubt)
     method = "a moderated t-test" + " with voom precision weights" * (weights is not None)
     method += " with a mean-variance trend" * trend + ", paired by patient" * model.paired
     return Differential(

@@ -1,6 +1,6 @@
 """The linear model that `differential` and `trend` fit to every gene."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from latentsig.core.journal import Journal
 from latentsig.core.recipe import Preprocess
 from latentsig.core.selection import mostly_lost
 from latentsig.preprocess.logscale import Logged, log_values, usable_genes
-from latentsig.stats.association import spearman_test
 from latentsig.stats.basics import basis_of, correlation, mean_by
 from latentsig.stats.conditional import without
 from latentsig.stats.groups import design_matrix
@@ -31,19 +30,23 @@ from latentsig.workflows.sample_quality import measured_columns
 from latentsig.workflows.screening import naming_patients, screen_samples
 
 _FEWEST_A_LEVEL = 2
-_SUMMARY_GENES = 20
+_SUMMARY_GENES = 10
+_UNEQUAL_DEPTH = 1.5
+_FEWEST_READS = 3
 _PAIRED_SHARE, _TOLERATED_COPIES = 0.8, 0.02
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Samples that have a level and every covariate. `inseparable` names technical columns that determine the level."""
+    """Samples that have a level and every covariate. `inseparable` names technical columns that determine the level,
+    and `doubts` are cautions for any genes that are found."""
 
     cohort: Cohort
     levels: Trait
     covariates: Array | None = None
     adjusted_for: tuple[str, ...] = ()
     inseparable: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
 
     def take(self, rows: Array) -> "Comparison":
         covariates = None if self.covariates is None else self.covariates[rows]
@@ -94,24 +97,21 @@ def _adjusted_for_batches(comparison: Comparison, suspects: Sequence[Suspect], j
     return comparison
 
 
-def _check_other_columns(comparison: Comparison, x: Array, suspects: Sequence[Suspect], journal: Journal) -> None:
+def _doubts(comparison: Comparison, x: Array, suspects: Sequence[Suspect]) -> Iterator[str]:
     """Say where the genes that differ most between the levels no longer do within a column's own."""
     levels, patients = comparison.levels, comparison.cohort.groups
     if comparison.covariates is not None:
         x = without(basis_of(comparison.covariates), x)
     r = correlation(x, levels.values)
     top = largest(np.abs(r), _SUMMARY_GENES)
-    # Where no gene differs, there is nothing to explain.
-    if spearman_test(x[:, top[:1]], levels.values)[1][0] > 0.1 / x.shape[1]:
-        return
     summary = Scored(levels, (x[:, top] @ np.sign(r[top]))[:, None])
     left = [s for s in suspects if s.column.name not in comparison.adjusted_for + comparison.inseparable]
     table = check_confounding(left, [summary], [], patients, ANNOUNCED_P).table
     for row in table[table["explains"] & (table["role"] != "together")].itertuples():
         if row.role == "measured":
-            journal.caution(f"The genes that differ most cannot be told from differences in {row.column}.")
+            yield f"The genes that differ most cannot be told from differences in {row.column}."
         else:
-            journal.caution(
+            yield (
                 f'Within the levels of "{row.column}", the genes that differ most no longer follow "{levels.name}", so'
                 f' they may mark only that. --covariates "{row.column}" adjusts for it.'
             )
@@ -142,8 +142,7 @@ def set_up(
     suspects = suspects_among(columns, levels, screened.cohort.groups)
     announce(suspects, levels, journal)
     comparison = _adjusted_for_batches(comparison, suspects, journal)
-    _check_other_columns(comparison, screened.profiles.x, suspects, journal)
-    return comparison
+    return replace(comparison, doubts=tuple(_doubts(comparison, screened.profiles.x, suspects)))
 
 
 def _require_patients(comparison: Comparison) -> None:
@@ -155,11 +154,26 @@ def _require_patients(comparison: Comparison) -> None:
         )
 
 
+def _counted_at_every_depth(counts: Array, codes: Array) -> Array:
+    """Where one level is sequenced less deeply, the genes that would have a few reads even there. The logarithm of
+    a smaller count depends on the depth, whatever the normalisation."""
+    sizes = np.nansum(counts, axis=1, dtype=np.float64)
+    by_level = np.array([np.median(sizes[codes == code]) for code in np.unique(codes)])
+    if by_level.max() <= _UNEQUAL_DEPTH * by_level.min():
+        return np.ones(counts.shape[1], bool)
+    shares = [
+        np.nansum(counts[codes == code], axis=0) / max(sizes[codes == code].sum(), 1) for code in np.unique(codes)
+    ]
+    return np.max(shares, axis=0) * by_level.min() >= _FEWEST_READS
+
+
 def testable_genes(comparison: Comparison, settings: Preprocess) -> Array:
     """Usable genes with two values in every level."""
     values, codes = comparison.cohort.values[:], comparison.levels.codes
     usable = np.zeros(values.shape[1], bool)
     usable[usable_genes(values, comparison.cohort.scale, settings)] = True
+    if comparison.cohort.scale == "counts":
+        usable &= _counted_at_every_depth(values, codes)
     gappy = np.flatnonzero(np.isnan(values.sum(axis=0)))
     usable[gappy] &= (np.eye(codes.max() + 1)[codes].T @ ~np.isnan(values[:, gappy]) >= _FEWEST_A_LEVEL).all(axis=0)
     if not usable.any():

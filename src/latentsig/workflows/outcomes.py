@@ -32,35 +32,36 @@ class Task:
     probabilities: bool
     targets: Callable[[Trait], Array]
     score: Callable[[Trait, Array], float]
-    least_interval: Callable[[Trait, float], tuple[float, float]]
+    least_interval: Callable[[Trait, float, float], tuple[float, float]]
 
-    def performance(self, outcome: Trait, value: float, low: float, high: float) -> Performance:
-        """With the interval widened, if need be, to that of a fixed score tested on these patients. Intervals from
+    def performance(self, outcome: Trait, value: float, low: float, high: float, share: float = 1.0) -> Performance:
+        """With the interval widened, if need be, to that of a fixed score tested on a `share` of these patients.
+        Intervals from
         resampling shrink to nothing when a few samples happen to be told apart perfectly."""
-        least_low, least_high = self.least_interval(by_patient(outcome, outcome.values[:, None])[0], value)
+        least_low, least_high = self.least_interval(by_patient(outcome, outcome.values[:, None])[0], value, share)
         low = max(min(low, least_low), {"r2": -np.inf, "spearman": -1.0}.get(self.metric, 0.0))
         return Performance(self.metric, self.label, self.chance, float(value), low, min(max(high, least_high), 1.0))
 
 
-def _auroc_interval(trait: Trait, value: float) -> tuple[float, float]:
+def _auroc_interval(trait: Trait, value: float, share: float) -> tuple[float, float]:
     # A mean over several classes is at least as sure as one class of the mean size against the rest.
     sizes = np.bincount(trait.codes)
     cases = sizes[1] if len(sizes) == 2 else sizes.sum() / 2
-    return metrics.auroc_interval(value, cases, sizes.sum() - cases)
+    return metrics.auroc_interval(value, share * cases, share * (sizes.sum() - cases))
 
 
-def _concordance_interval(trait: Trait, value: float) -> tuple[float, float]:
-    return metrics.auroc_interval(value, _events(trait).sum(), len(trait.values))
+def _concordance_interval(trait: Trait, value: float, share: float) -> tuple[float, float]:
+    return metrics.auroc_interval(value, share * _events(trait).sum(), share * len(trait.values))
 
 
-def _spearman_interval(trait: Trait, value: float) -> tuple[float, float]:
-    return metrics.correlation_interval(value, len(trait.values))
+def _spearman_interval(trait: Trait, value: float, share: float) -> tuple[float, float]:
+    return metrics.correlation_interval(value, share * len(trait.values))
 
 
-def _r2_interval(trait: Trait, value: float) -> tuple[float, float]:
+def _r2_interval(trait: Trait, value: float, share: float) -> tuple[float, float]:
     if value <= 0:
         return value, value
-    low, high = metrics.correlation_interval(np.sqrt(value), len(trait.values))
+    low, high = metrics.correlation_interval(np.sqrt(value), share * len(trait.values))
     return max(low, 0) ** 2, high**2
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from latentsig.core.arrays import Array, blocks, largest, sample_rows
+from latentsig.core.arrays import Array, blocks, largest, row_medians, sample_rows
 from latentsig.core.cohort import Cohort, Trait, is_logged
 from latentsig.preprocess.levelling import fit_levelling, floor_of, level_offsets
 from latentsig.stats.basics import basis_of, ranks
@@ -16,7 +16,7 @@ DEPTH, DETECTED, MISSING = "sequencing depth or overall level", "genes detected"
 MEASURED = (DEPTH, DETECTED, MISSING)
 
 _MOST_GENES = 10_000
-_TRACE_P = 0.05
+_TRACE_P = 0.005
 # Biology switches some genes off in one class. A technical loss is broader than this share of genes.
 _SWITCHED_SHARE = 0.1
 # Less variation than this, in log2 units and as a share of genes, explains nothing.
@@ -28,7 +28,7 @@ def _leaves_a_trace(profiles: Profiles, targets: Array) -> bool:
     """Whether, after levelling, the outcome still goes with the noise of a sample or with the level of its weak genes.
     Those are what is left of a difference in depth."""
     weak = profiles.levels <= np.quantile(profiles.levels, 0.25)
-    traces = np.abs(profiles.x).mean(axis=1), profiles.x[:, weak].mean(axis=1)
+    traces = row_medians(np.abs(profiles.x)), row_medians(profiles.x[:, weak])
     return any(dependence(ranks(trace)[:, None], targets)[1] < _TRACE_P for trace in traces)
 
 

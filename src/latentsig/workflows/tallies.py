@@ -26,7 +26,9 @@ def _interval(study: Study, by_fold: Array) -> tuple[float, float, float]:
 
 
 def performance_of(study: Study, by_fold: Array) -> Performance:
-    return TASKS[study.outcome.kind].performance(study.outcome, *_interval(study, by_fold))
+    # Refitting adds to the variance, so the patients count as fewer than they would for a fixed score.
+    share = 1 - 1 / study.recipe.evaluation.folds
+    return TASKS[study.outcome.kind].performance(study.outcome, *_interval(study, by_fold), share)
 
 
 def null_of(performance: Performance, values: Array) -> Null:

@@ -83,6 +83,8 @@ def trend(
     headline = table.iloc[top].reset_index(drop=True)
     if recipe.trend.published_headline:
         headline["direction"] = headline["published_call"]
+    for doubt in comparison.doubts if len(headline) else ():
+        journal.caution(doubt)
 
     held_out = validate_held_out(comparison, wanted, recipe, device)
     allowed = np.ones(len(tested.genes), bool) if shared is None else shared[tested.genes]
