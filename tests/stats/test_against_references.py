@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import r2_score, roc_auc_score
 
 from latentsig.stats import association, metrics, survival
 from latentsig.stats.basics import false_discovery_rate
@@ -72,3 +72,25 @@ def test_centralities_of_a_square_with_a_tail():
     np.testing.assert_allclose(4 / closeness, [5, 6, 7, 6, 8])
     assert list(edges_within(graph, np.array([[0, 1, 4], [1, 3, 4]]))) == [2, 0]
     assert len(np.unique(grid_layout(5, edges[:5], 0), axis=0)) == 5
+
+
+def test_r_squared_and_macro_auroc_match_scikit_learn():
+    observed, predicted = TIED.T
+    assert metrics.r_squared(observed, predicted) == pytest.approx(r2_score(observed, predicted))
+    probabilities = RANDOM.dirichlet(np.ones(3), 50)
+    expected = roc_auc_score(CLASSES, probabilities, multi_class="ovr")
+    assert metrics.macro_auroc(CLASSES, probabilities) == pytest.approx(expected)
+
+
+def test_welch_matches_scipy():
+    first, second = TIED[:12, 0], 3 * TIED[:, 1]
+    difference, error, df = association.welch_difference(first, second)
+    expected = stats.ttest_ind(second, first, equal_var=False)
+    assert (difference / error, df) == pytest.approx((expected.statistic, expected.df))
+
+
+def test_the_bootstrap_resamples_whole_patients_and_spans_95_percent():
+    means = np.random.default_rng(1).normal(size=200)
+    patients = np.repeat(np.arange(200), 4)
+    low, high = metrics.bootstrap_interval(lambda rows: means[patients[rows]].mean(), patients, RANDOM)
+    assert high - low == pytest.approx(2 * 1.96 * means.std() / 200**0.5, rel=0.08)

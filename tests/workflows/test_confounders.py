@@ -5,9 +5,11 @@ import pytest
 
 import latentsig
 from benchmarks import simulate
+from latentsig.core.cohort import Trait
 from latentsig.io.column_roles import role_of
 from latentsig.stats.basics import basis_of
 from latentsig.stats.conditional import conditional_covariance, dependence, smooth_terms
+from latentsig.workflows.confounders import Scored, check_confounding, suspects_among
 
 TWO = {"outcome": "status", "levels": "control,case", "quiet": True}
 
@@ -153,3 +155,27 @@ def test_the_conditional_statistic_holds_its_level_however_sharply_the_column_de
         found.append(conditional_covariance(scores, targets, basis_of(smooth_terms(column, targets))).z)
     assert np.mean(np.array(found) > 1.645) <= 0.075
     assert np.std(found) == pytest.approx(1 if sharpness < 1000 else 0, abs=0.2)
+
+
+def checked(column, scores, cases):
+    outcome = Trait("status", "binary", cases.astype(float), ("control", "case"))
+    patients = np.arange(len(cases))
+    suspects = suspects_among([column], outcome, patients, named=column.role == "technical")
+    return check_confounding(suspects, [Scored(outcome, scores[:, None])], [], patients, 0.05)
+
+
+def test_a_weak_signal_is_not_blamed_on_an_unrelated_batch():
+    cases = np.arange(80) % 2 == 1
+    scores = 0.25 * cases + np.tile([1, 1, -1, -1], 20)
+    found = checked(
+        Trait("plate", "binary", (np.arange(80) >= 40).astype(float), ("a", "b"), role="technical"), scores, cases
+    )
+    assert found.given.p > 0.05 and not found.confounded
+
+
+def test_a_consequence_of_the_outcome_is_not_taken_for_what_the_genes_mark():
+    random, cases = np.random.default_rng(0), np.arange(80) % 2 == 1
+    months = Trait("months", "continuous", np.where(cases, 10, 70) + random.uniform(0, 50, 80))
+    found = checked(months, cases + random.normal(0, 0.8, 80), cases)
+    assert found.table["explained"][0] == 1 and found.clinical == ()
+    assert checked(months, -months.values + random.normal(0, 5, 80), cases).clinical == ("months",)

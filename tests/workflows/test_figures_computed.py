@@ -8,9 +8,14 @@ from scipy import stats
 import latentsig
 from benchmarks import simulate
 from latentsig import InputError
+from latentsig.core.cohort import Trait
+from latentsig.core.parallel import Runner
 from latentsig.core.results.discovery import Null
 from latentsig.stats import metrics
 from latentsig.stats.survival import cox
+from latentsig.workflows.diagnostics import called_levels, diagnose
+from latentsig.workflows.evaluation import evaluate, repeated_folds
+from latentsig.workflows.study import Study
 from latentsig.workflows.tallies import verdict_of
 
 TWO = {"outcome": "status", "levels": "control,case", "quiet": True}
@@ -160,3 +165,32 @@ def test_the_printed_result_shows_what_was_decided(cohort):
         f"{58 - left_out} sample(s) were used",
     ):
         assert text in printed
+
+
+def test_each_shuffled_run_is_judged_by_the_labels_that_it_was_trained_on(cohort, quick):
+    matrix, table = cohort
+    outcome = Trait("status", "binary", (table["status"] == "case").to_numpy(float), ("control", "case"))
+    study = Study(matrix.T.to_numpy(np.float32), "log", np.ones(300, bool), np.arange(60), outcome, quick)
+    folds = repeated_folds(study)
+    evaluation = evaluate(study, folds, Runner())
+    run, fold_of = evaluation.shuffled[-1], folds[-1]
+    assert 0.25 < np.mean(run.outcome.values != outcome.values) < 0.75
+    by_fold = [metrics.auroc(run.outcome.values[fold_of == k] == 1, run.scores[fold_of == k, 0]) for k in range(4)]
+    assert evaluation.permuted[-1] == pytest.approx(np.mean(by_fold))
+
+
+def test_a_grade_is_called_at_the_nearest_level():
+    scores = np.array([[-0.7], [0.4], [0.6], [1.9], [7.0]])
+    assert list(called_levels("ordered", 3, scores, None)) == [0, 0, 1, 2, 2]
+
+
+def test_the_high_risk_third_fails_first():
+    times = np.arange(1.0, 31)
+    curves = diagnose(
+        Trait("t", "survival", times, event=np.ones(30, bool)),
+        -times[:, None] + np.random.default_rng(0).normal(0, 0.8, (30, 1)),
+        None,
+        None,
+    ).curves
+    assert [curve.name for curve in curves] == ["low risk (10)", "middle risk (10)", "high risk (10)"]
+    assert curves[2].x.max() <= 12 and curves[0].x[1] >= 19

@@ -153,3 +153,32 @@ def test_a_known_batch_is_corrected_as_in_training(quick):
         for batch in ("site", None)
     )
     assert (uncorrected - corrected)[1::2].mean() > 0.08 and (uncorrected - corrected)[::2].mean() < -0.08
+
+
+def test_a_missing_value_scores_as_the_training_mean_and_lowers_coverage_by_its_importance(discovered, cohort):
+    gene, new = discovered.model.genes[0], cohort[0].iloc[:, :5] + 0.01
+    gappy, typical = new.copy(), new.copy()
+    gappy.loc[gene], typical.loc[gene] = np.nan, cohort[0].loc[gene].mean()
+    found, expected = (latentsig.predict(discovered.model, x, quiet=True).scores for x in (gappy, typical))
+    np.testing.assert_allclose(found["score"], expected["score"], atol=1e-4)
+    np.testing.assert_allclose(found["coverage"], 1 - discovered.model.panel.importance[0], atol=1e-5)
+
+
+def test_adapting_undoes_a_change_of_scale_in_each_gene(discovered, cohort):
+    random = np.random.default_rng(0)
+    other = cohort[0] * random.uniform(0.5, 1.2, (300, 1)) + random.normal(0, 2, (300, 1))
+    adapted, own = (
+        latentsig.predict(discovered.model, x, adapt=adapt, quiet=True).scores["score"]
+        for x, adapt in ((other, True), (cohort[0], False))
+    )
+    np.testing.assert_allclose(adapted, own, atol=2e-3)
+
+
+def test_counts_of_one_gene_under_two_ids_are_summed(counted):
+    model, counts, _, _ = counted
+    halves = pd.concat(
+        [(counts // 2).rename(lambda id_: id_[:-1] + "6"), (counts - counts // 2).rename(lambda id_: id_[:-1] + "7")]
+    )
+    np.testing.assert_allclose(
+        latentsig.predict(model, halves).scores["score"], latentsig.predict(model, counts).scores["score"]
+    )
