@@ -12,6 +12,12 @@ from sklearn.linear_model import ElasticNet
 
 from benchmarks.cohorts import NOT_TUNED_ON, TUNED_ON
 from benchmarks.measure import in_r
+from latentsig.analysis.common.latent import with_components
+from latentsig.analysis.common.outcomes import score
+from latentsig.analysis.discover.cross_validation import repeated_folds
+from latentsig.analysis.discover.fit import fit_signature
+from latentsig.analysis.discover.run import Question, design_study
+from latentsig.analysis.discover.study import Fold, Split
 from latentsig.core.arrays import largest
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
@@ -20,12 +26,6 @@ from latentsig.core.seeds import derive, generator
 from latentsig.models.forest import Growth, fit_forest, predict_forest
 from latentsig.models.linear import standardise
 from latentsig.stats.resampling import assign_folds
-from latentsig.workflows.discover import Question, design_study
-from latentsig.workflows.evaluation import repeated_folds
-from latentsig.workflows.fitting import fit_signature
-from latentsig.workflows.outcomes import score
-from latentsig.workflows.space import with_components
-from latentsig.workflows.study import Fold, Split
 
 VARIANTS = {
     "latentsig": {},

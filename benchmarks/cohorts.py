@@ -6,8 +6,8 @@ from pathlib import Path
 
 from latentsig.core.journal import Journal
 from latentsig.io.cohorts import read_cohort
-from latentsig.io.columns import Clinical
-from latentsig.io.outcome import read_outcome
+from latentsig.io.samples.columns import Clinical
+from latentsig.io.samples.outcome import read_outcome
 
 DATA = Path(os.environ.get("LATENTSIG_DATA") or Path(__file__).parents[2] / "shared" / "data")
 

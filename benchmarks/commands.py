@@ -16,7 +16,7 @@ from benchmarks import simulate
 from benchmarks.cohorts import DATA, TUNED_ON, Task
 from benchmarks.measure import command, once, process, timed
 from latentsig.genes.bundled import gencode_genes
-from latentsig.io.output import write_table
+from latentsig.io.output.writers import write_table
 
 
 def write_cohort(folder, samples, genes, ending=".tsv"):
@@ -73,7 +73,7 @@ def usual(folder):
             f"{name}, 100 x 20,000: cold {cold:.1f} s, warm {warm:.1f} s, API {api:.1f} s, {memory:.2f} GB", flush=True
         )
 
-    from latentsig.workflows.shapes import shapes_of
+    from latentsig.analysis.trend.gene_tests import shapes_of
 
     comparison, shapes = simulate.staged("large", 0)
     seconds, _ = timed(lambda: shapes_of(comparison, np.ones(len(shapes), bool), latentsig.load_recipe()))

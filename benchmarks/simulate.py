@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from latentsig.analysis.common.linear_model import Comparison
 from latentsig.core.cohort import Cohort, Trait
-from latentsig.workflows.gene_models import Comparison
 
 # Stage means for an effect of 1, and how many of 12,727 genes have them.
 SHAPES = {

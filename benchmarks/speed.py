@@ -189,7 +189,7 @@ def reading():
     from latentsig.core.journal import Journal
     from latentsig.genes import bundled, identifiers
     from latentsig.io.cohorts import read_cohort
-    from latentsig.io.output import write_table
+    from latentsig.io.output.writers import write_table
 
     def read(path):
         for cached in (bundled.ncbi_genes, bundled.gencode_genes, identifiers._index):

@@ -8,12 +8,12 @@ import pandas as pd
 
 from benchmarks import simulate
 from benchmarks.cohorts import DATA, STAGED
+from latentsig.analysis.common.linear_model import Comparison
+from latentsig.analysis.trend.gene_tests import published_calls, shapes_of
+from latentsig.analysis.trend.stage_score import validate_held_out
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import load_recipe
 from latentsig.stats.monotone import LABELS
-from latentsig.workflows.gene_models import Comparison
-from latentsig.workflows.shapes import published_calls, shapes_of
-from latentsig.workflows.staging import validate_held_out
 
 SCENARIOS = {
     "plain": {},

@@ -6,11 +6,11 @@ import pytest
 
 import latentsig
 from benchmarks.cohorts import DATA, STAGED, TUNED_ON, Task
-from latentsig.io.annotation import read_annotation
 from latentsig.io.cohorts import read_cohort
-from latentsig.io.gene_sets import read_collections
-from latentsig.io.links import read_edges
-from latentsig.io.sheets import read_sheet
+from latentsig.io.knowledge.annotation import read_annotation
+from latentsig.io.knowledge.gene_sets import read_collections
+from latentsig.io.knowledge.links import read_edges
+from latentsig.io.samples.sheets import read_sheet
 from latentsig.preprocess.tmm import tmm_factors
 
 pytestmark = pytest.mark.shared

@@ -32,5 +32,5 @@ from .core.errors import InputError as InputError
 from .core.recipe import Recipe as Recipe
 from .core.recipe import load_recipe as load_recipe
 from .core.signature import Signature as Signature
-from .io.signature_file import load_signature as load_signature
-from .io.signature_file import save_signature as save_signature
+from .io.signature.file import load_signature as load_signature
+from .io.signature.file import save_signature as save_signature

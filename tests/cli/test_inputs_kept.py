@@ -11,7 +11,7 @@ import latentsig
 from latentsig import InputError
 from latentsig.api.run import INPUTS
 from latentsig.cli.app import app
-from latentsig.io.destination import staged
+from latentsig.io.output.destination import staged
 
 COMMANDS = [getattr(latentsig, command.callback.__name__) for command in app.registered_commands]
 

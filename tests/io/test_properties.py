@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from latentsig import InputError, load_recipe
 from latentsig.core.journal import Journal
-from latentsig.io.annotation import read_annotation
 from latentsig.io.cohorts import read_cohort
-from latentsig.io.gene_lists import read_genes
-from latentsig.io.gene_sets import read_collections
-from latentsig.io.links import read_edges
-from latentsig.io.relations import read_disease_genes, read_regulation
-from latentsig.io.sheets import read_sheet
-from tests.io.test_matrices import FRAME, TEXTS
+from latentsig.io.knowledge.annotation import read_annotation
+from latentsig.io.knowledge.gene_lists import read_genes
+from latentsig.io.knowledge.gene_sets import read_collections
+from latentsig.io.knowledge.links import read_edges
+from latentsig.io.knowledge.relations import read_disease_genes, read_regulation
+from latentsig.io.samples.sheets import read_sheet
+from tests.io.matrix.test_matrices import FRAME, TEXTS
 
 
 def matrix(path, journal):

@@ -5,20 +5,20 @@ from typing import Any
 
 import pandas as pd
 
+from latentsig.analysis.associate import run as workflow
+from latentsig.analysis.associate.result import Associations
+from latentsig.analysis.common.sample_qc import find_patients, profiles_of
 from latentsig.api.columns import traits_of
 from latentsig.api.result import Result
 from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.errors import InputError, examples
-from latentsig.core.results.units import Associations
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Clinical, Names, listed
-from latentsig.io.text import PathName
+from latentsig.io.samples.columns import Clinical, Names, listed
+from latentsig.io.text.files import PathName
 from latentsig.io.units import read_units
 from latentsig.report.page import Page
 from latentsig.report.units import associate_page
-from latentsig.workflows import associate as workflow
-from latentsig.workflows.screening import find_patients, profiles_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -6,9 +6,9 @@ from typing import Any
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
 from latentsig.io.cohorts import conditions_of
-from latentsig.io.columns import Clinical, Names, listed
-from latentsig.io.outcome import tumours_only
-from latentsig.io.tables import fold
+from latentsig.io.samples.columns import Clinical, Names, listed
+from latentsig.io.samples.outcome import tumours_only
+from latentsig.io.text.tables import fold
 
 
 def traits_of(clinical: Clinical, names: Names) -> tuple[Trait, ...]:

@@ -8,8 +8,8 @@ from latentsig.api.discover import DiscoverResult, discover
 from latentsig.api.run import check_out
 from latentsig.api.trend import TrendResult, trend
 from latentsig.genes.bundled import DATA
-from latentsig.io.destination import staged
-from latentsig.io.text import PathName
+from latentsig.io.output.destination import staged
+from latentsig.io.text.files import PathName
 
 
 @dataclass(frozen=True)

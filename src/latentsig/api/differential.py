@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.analysis.common.linear_model import Comparison, set_up
+from latentsig.analysis.differential import run as workflow
+from latentsig.analysis.differential.result import Differential
 from latentsig.api.columns import batch_of, covariates_of, other_columns, patient_outcome
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import Call, started
 from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
-from latentsig.core.results.contrasts import Differential
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Clinical, Names, listed
-from latentsig.io.outcome import read_outcome
-from latentsig.io.text import PathName
+from latentsig.io.samples.columns import Clinical, Names, listed
+from latentsig.io.samples.outcome import read_outcome
+from latentsig.io.text.files import PathName
 from latentsig.report.differential import differential_page
 from latentsig.report.page import Page
-from latentsig.workflows import differential as workflow
-from latentsig.workflows.gene_models import Comparison, set_up
 
 
 @dataclass(frozen=True, repr=False, eq=False)

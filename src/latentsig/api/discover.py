@@ -4,26 +4,26 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from latentsig.analysis.discover import run as workflow
+from latentsig.analysis.discover.interpretation import Knowledge
+from latentsig.analysis.discover.result import Discovery
+from latentsig.analysis.predict.alignment import measured_in as shared_genes
 from latentsig.api.columns import batch_of, covariates_of, other_columns, patient_outcome, traits_of
 from latentsig.api.findings import diagnostic_findings, network_findings, performance_findings
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
 from latentsig.core.errors import InputError
-from latentsig.core.results.discovery import Discovery
 from latentsig.io.cohorts import Where, read_gene_ids
-from latentsig.io.columns import Names
-from latentsig.io.gene_sets import read_collections
-from latentsig.io.links import read_edges
-from latentsig.io.outcome import read_outcome
-from latentsig.io.output import write_graphml
-from latentsig.io.signature_file import save_signature
-from latentsig.io.text import PathName
+from latentsig.io.knowledge.gene_sets import read_collections
+from latentsig.io.knowledge.links import read_edges
+from latentsig.io.output.writers import write_graphml
+from latentsig.io.samples.columns import Names
+from latentsig.io.samples.outcome import read_outcome
+from latentsig.io.signature.file import save_signature
+from latentsig.io.text.files import PathName
 from latentsig.report.discover import discover_page
 from latentsig.report.page import Page
-from latentsig.workflows import discover as workflow
-from latentsig.workflows.interpretation import Knowledge
-from latentsig.workflows.transfer import measured_in as shared_genes
 
 
 @dataclass(frozen=True, repr=False, eq=False)

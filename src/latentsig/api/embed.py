@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.analysis.common.sample_qc import find_patients, overview
+from latentsig.analysis.embed import run as workflow
+from latentsig.analysis.embed.result import Embedding
 from latentsig.api.columns import traits_of
 from latentsig.api.result import Result, write_back
 from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, TableSource
 from latentsig.core.errors import InputError, choose
-from latentsig.core.results.units import Embedding
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Names, listed
-from latentsig.io.text import PathName
+from latentsig.io.samples.columns import Names, listed
+from latentsig.io.text.files import PathName
 from latentsig.report.embed import embed_page
 from latentsig.report.page import Page
-from latentsig.workflows import embed as workflow
-from latentsig.workflows.screening import find_patients, overview
 
 
 @dataclass(frozen=True, repr=False, eq=False)

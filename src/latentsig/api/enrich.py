@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from latentsig.analysis.enrich.result import Enrichment
+from latentsig.analysis.enrich.run import annotated_genes, enrich_lists, enrich_rankings, strongest_first
 from latentsig.api.result import Result
 from latentsig.api.run import Run, started
 from latentsig.api.types import GeneSource, RecipeSource, Sets, TableSource
@@ -13,15 +15,13 @@ from latentsig.core.arrays import Array
 from latentsig.core.cohort import GeneSets
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.core.results.biology import Enrichment
 from latentsig.genes.identifiers import note_species, to_symbols
-from latentsig.io.annotation import read_annotation
-from latentsig.io.gene_lists import read_gene_list, read_genes
-from latentsig.io.gene_sets import read_collections
-from latentsig.io.text import PathName
+from latentsig.io.knowledge.annotation import read_annotation
+from latentsig.io.knowledge.gene_lists import read_gene_list, read_genes
+from latentsig.io.knowledge.gene_sets import read_collections
+from latentsig.io.text.files import PathName
 from latentsig.report.enrich import Q, enrich_page, set_count
 from latentsig.report.page import Page
-from latentsig.workflows.enrichment import annotated_genes, enrich_lists, enrich_rankings, strongest_first
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -12,6 +12,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from latentsig.analysis.common.latent import fit_space, prepare
+from latentsig.analysis.discover.fit import fit_signature
+from latentsig.analysis.discover.study import Study
 from latentsig.api.forests import Seed, seed_of
 from latentsig.api.types import RecipeSource
 from latentsig.core.arrays import Array
@@ -22,9 +25,6 @@ from latentsig.models.encoding import encode
 from latentsig.models.training import train
 from latentsig.models.vae import vae_encoder, vae_job
 from latentsig.preprocess.normalise import fit_and_normalise, normalise
-from latentsig.workflows.fitting import fit_signature
-from latentsig.workflows.space import fit_space, prepare
-from latentsig.workflows.study import Study
 
 _MOST_UNNUMBERED_CLASSES = 5
 

@@ -9,9 +9,9 @@ import msgspec
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import listener
-from latentsig.io.destination import located, staged
-from latentsig.io.output import write_json
-from latentsig.io.text import PathName
+from latentsig.io.output.destination import located, staged
+from latentsig.io.output.writers import write_json
+from latentsig.io.text.files import PathName
 from latentsig.sources.addresses import Addresses
 from latentsig.sources.cache import Cache, Record
 from latentsig.sources.client import Client

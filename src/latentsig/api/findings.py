@@ -3,8 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from latentsig.core.results.biology import Neighbourhood
-from latentsig.core.results.discovery import Diagnostics, Performance, Prediction
+from latentsig.analysis.common.performance import Diagnostics, Performance
+from latentsig.analysis.network.result import Neighbourhood
+from latentsig.analysis.predict.result import Prediction
 
 
 def performance_findings(found: Performance) -> dict[str, Any]:

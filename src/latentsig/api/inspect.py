@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.analysis.inspect import run as workflow
+from latentsig.analysis.inspect.result import Inspection
 from latentsig.api.result import Result
 from latentsig.api.run import started
 from latentsig.api.types import Expression, TableSource
 from latentsig.core.cohort import Trait
 from latentsig.core.errors import InputError
-from latentsig.core.results.inspection import Inspection
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Clinical
-from latentsig.io.text import PathName
+from latentsig.io.samples.columns import Clinical
+from latentsig.io.text.files import PathName
 from latentsig.report.inspect import inspect_page
 from latentsig.report.page import Page
-from latentsig.workflows import inspect as workflow
 
 
 @dataclass(frozen=True, repr=False, eq=False)

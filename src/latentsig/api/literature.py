@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.analysis.literature.result import Literature
 from latentsig.api.enrich import labels_of
 from latentsig.api.result import Result
 from latentsig.api.run import started
 from latentsig.api.types import GeneSource, TableSource
 from latentsig.core.errors import InputError, examples
-from latentsig.core.results.biology import Literature
 from latentsig.genes.identifiers import to_symbols
-from latentsig.io.gene_lists import read_gene_list
-from latentsig.io.text import PathName
+from latentsig.io.knowledge.gene_lists import read_gene_list
+from latentsig.io.text.files import PathName
 from latentsig.report.literature import literature_page
 from latentsig.report.page import Page
 from latentsig.sources.addresses import Addresses
@@ -52,4 +52,5 @@ def literature(
             )
         if unknown := list(dict.fromkeys(labels[known == ""])):
             call.run.journal.decide(f"Left out {len(unknown)} name(s) that are no known symbol: {examples(unknown)}.")
-        return call.finish(LiteratureResult, look_up(symbols, disease, Addresses.load(sources)))
+        table, matched = look_up(symbols, disease, Addresses.load(sources))
+        return call.finish(LiteratureResult, Literature(table, disease, matched))

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from latentsig.analysis.network.result import Neighbourhood
+from latentsig.analysis.network.run import explore_network
 from latentsig.api.enrich import labels_of
 from latentsig.api.findings import network_findings
 from latentsig.api.result import Result
 from latentsig.api.run import started
 from latentsig.api.types import GeneSource, RecipeSource, TableSource
 from latentsig.core.errors import InputError, examples
-from latentsig.core.results.biology import Neighbourhood
-from latentsig.io.columns import Names, listed
-from latentsig.io.gene_lists import read_gene_list
-from latentsig.io.links import read_edges
-from latentsig.io.output import write_graphml
-from latentsig.io.text import PathName
+from latentsig.io.knowledge.gene_lists import read_gene_list
+from latentsig.io.knowledge.links import read_edges
+from latentsig.io.output.writers import write_graphml
+from latentsig.io.samples.columns import Names, listed
+from latentsig.io.text.files import PathName
 from latentsig.report.network import network_page
 from latentsig.report.page import Page
-from latentsig.workflows.network import explore_network
 
 
 @dataclass(frozen=True, repr=False, eq=False)

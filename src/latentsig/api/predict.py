@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from latentsig.analysis.predict import run as workflow
+from latentsig.analysis.predict.alignment import likely_scale
+from latentsig.analysis.predict.result import Prediction
 from latentsig.api.columns import batch_of, other_columns, patient_outcome
 from latentsig.api.findings import prediction_findings
 from latentsig.api.result import Result, write_back
@@ -12,17 +15,14 @@ from latentsig.api.run import started
 from latentsig.api.types import Expression, TableSource
 from latentsig.core.cohort import Trait
 from latentsig.core.errors import InputError
-from latentsig.core.results.discovery import Prediction
 from latentsig.core.signature import Signature
 from latentsig.io.cohorts import Where
-from latentsig.io.columns import Clinical, Names, listed
-from latentsig.io.outcome import read_outcome
-from latentsig.io.signature_file import load_signature, signature_path
-from latentsig.io.text import PathName, record
+from latentsig.io.samples.columns import Clinical, Names, listed
+from latentsig.io.samples.outcome import read_outcome
+from latentsig.io.signature.file import load_signature, signature_path
+from latentsig.io.text.files import PathName, record
 from latentsig.report.page import Page
 from latentsig.report.predict import predict_page
-from latentsig.workflows import predict as workflow
-from latentsig.workflows.transfer import likely_scale
 
 
 @dataclass(frozen=True, repr=False, eq=False)

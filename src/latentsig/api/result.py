@@ -12,9 +12,9 @@ import pandas as pd
 
 from latentsig.api.run import Run
 from latentsig.core.errors import InputError, choose
-from latentsig.io.destination import staged
-from latentsig.io.output import legible, write_json, write_table
-from latentsig.io.text import PathName
+from latentsig.io.output.destination import staged
+from latentsig.io.output.writers import legible, write_json, write_table
+from latentsig.io.text.files import PathName
 from latentsig.plots import style
 from latentsig.report.page import Page
 from latentsig.report.render import render, render_card
@@ -123,7 +123,7 @@ class Result(ABC):
 
 def write_back(data: Any, key: str, by_sample: pd.DataFrame | None = None, by_gene: pd.DataFrame | None = None) -> None:
     """Put frames, indexed by id, in `data.obsm[key]` and `data.varm[key]`. Ids that they lack get NaN."""
-    from latentsig.io.matching import pair
+    from latentsig.io.samples.matching import pair
 
     for frame, names, store in ((by_sample, data.obs_names, data.obsm), (by_gene, data.var_names, data.varm)):
         if frame is not None:

@@ -20,11 +20,11 @@ from latentsig.core.parallel import Runner
 from latentsig.core.recipe import BUILT_IN, Recipe, load_recipe
 from latentsig.genes.bundled import GO_BRANCHES
 from latentsig.io.cohorts import conditions_of, read_cohort
-from latentsig.io.columns import Clinical
-from latentsig.io.destination import check_destination, located
-from latentsig.io.interrupts import watched
-from latentsig.io.output import legible
-from latentsig.io.text import PathName, is_path, record
+from latentsig.io.output.destination import check_destination, located
+from latentsig.io.output.interrupts import watched
+from latentsig.io.output.writers import legible
+from latentsig.io.samples.columns import Clinical
+from latentsig.io.text.files import PathName, is_path, record
 
 if TYPE_CHECKING:
     from latentsig.api.result import Result

@@ -6,6 +6,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from latentsig.analysis.predict.alignment import measured_in
+from latentsig.analysis.predict.run import predict
+from latentsig.analysis.trend import run as workflow
+from latentsig.analysis.trend.regulation import RegulationSources
+from latentsig.analysis.trend.result import Trends
 from latentsig.api.differential import comparison_of
 from latentsig.api.findings import prediction_findings
 from latentsig.api.predict import outcome_for
@@ -14,22 +19,17 @@ from latentsig.api.run import started
 from latentsig.api.types import Expression, RecipeSource, Sets, TableSource
 from latentsig.core.errors import InputError, choose
 from latentsig.core.journal import Journal
-from latentsig.core.results.contrasts import Trends
 from latentsig.genes.bundled import gencode_genes
-from latentsig.io.annotation import read_annotation
 from latentsig.io.cohorts import Where, read_cohort
-from latentsig.io.columns import Clinical, Names, listed
-from latentsig.io.gene_sets import read_collections
-from latentsig.io.outcome import read_outcome, require_evident_order
-from latentsig.io.relations import read_disease_genes, read_regulation
-from latentsig.io.signature_file import save_signature
-from latentsig.io.text import PathName
+from latentsig.io.knowledge.annotation import read_annotation
+from latentsig.io.knowledge.gene_sets import read_collections
+from latentsig.io.knowledge.relations import read_disease_genes, read_regulation
+from latentsig.io.samples.columns import Clinical, Names, listed
+from latentsig.io.samples.outcome import read_outcome, require_evident_order
+from latentsig.io.signature.file import save_signature
+from latentsig.io.text.files import PathName
 from latentsig.report.page import Page
 from latentsig.report.trend import trend_page
-from latentsig.workflows import trend as workflow
-from latentsig.workflows.predict import predict
-from latentsig.workflows.targets import Sources
-from latentsig.workflows.transfer import measured_in
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -132,7 +132,7 @@ def trend(
         if levels is None:
             journal.decide(f'The levels of "{stages.name}" are taken in the order {", ".join(stages.levels)}.')
         comparison = comparison_of(cohort, clinical, stages, call)
-        sources = Sources(
+        sources = RegulationSources(
             _genome(annotation, journal),
             read_collections(sets, journal),
             None if targets is None else read_regulation(targets, journal),

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from latentsig.core.recipe import Recipe
-from latentsig.io.text import PathName
+from latentsig.io.text.files import PathName
 
 
 class AnnDataLike(Protocol):

@@ -27,7 +27,7 @@ from latentsig.cli.literature import literature
 from latentsig.cli.network import network
 from latentsig.cli.predict import predict
 from latentsig.cli.trend import trend
-from latentsig.io import interrupts
+from latentsig.io.output import interrupts
 
 _INTERRUPTED = 130
 # How XLA, Arrow, the loader and the thread library say it, none of them with a MemoryError.

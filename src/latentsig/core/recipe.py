@@ -27,7 +27,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Preprocess(Settings, frozen=True):
+class PreprocessSettings(Settings, frozen=True):
     min_cpm: Weight
     min_expressed: Share
     max_missing: Share
@@ -39,12 +39,12 @@ class Preprocess(Settings, frozen=True):
     spread_floor: Weight
     fit_on_all: bool
 
-    def gene_wise(self) -> "Preprocess":
+    def gene_wise(self) -> "PreprocessSettings":
         """The same filters, with genes standardised and without the steps that only the paper's autoencoder needs."""
         return msgspec.structs.replace(self, quantile=False, min_max=False, standardise=True)
 
 
-class Training(Settings, frozen=True):
+class TrainingSettings(Settings, frozen=True):
     optimiser: Literal["adam", "sgd"]
     rate: Positive
     rate_over_samples: bool
@@ -56,7 +56,7 @@ class Training(Settings, frozen=True):
     max_steps: Count
 
 
-class Autoencoder(Settings, frozen=True):
+class AutoencoderSettings(Settings, frozen=True):
     genes: Count
     units: Width
     samples_per_unit: Count
@@ -68,16 +68,16 @@ class Autoencoder(Settings, frozen=True):
     input_scale: tuple[Positive, Weight]
     noise: Literal["mask", "uniform"]
     corruption: Rate
-    training: Training
+    training: TrainingSettings
 
 
-class Vae(Settings, frozen=True):
+class VaeSettings(Settings, frozen=True):
     hidden: tuple[Width, ...]
     latent: Width
-    training: Training
+    training: TrainingSettings
 
 
-class Tuning(Settings, frozen=True):
+class TuningSettings(Settings, frozen=True):
     splits: Size
     held_out: Annotated[float, Meta(gt=0, le=0.5)]
     units: Annotated[tuple[Width, ...], Meta(min_length=1)]
@@ -87,7 +87,7 @@ class Tuning(Settings, frozen=True):
     seeds: Size
 
 
-class Units(Settings, frozen=True):
+class UnitSettings(Settings, frozen=True):
     min_variance: Weight
     merge_above: Share
     fix_signs: bool
@@ -95,14 +95,14 @@ class Units(Settings, frozen=True):
     min_correlation: Share
 
 
-class Candidates(Settings, frozen=True):
+class CandidateSettings(Settings, frozen=True):
     per_unit: Count
     absolute: bool
     by_t: Count
     drop_ribosomal: bool
 
 
-class Ranking(Settings, frozen=True):
+class RankingSettings(Settings, frozen=True):
     genes: Annotated[int, Meta(ge=1, le=2000)] | Literal["auto"]
     sizes: Annotated[tuple[Size, ...], Meta(min_length=1)]
     trees: Size
@@ -115,7 +115,7 @@ class Ranking(Settings, frozen=True):
     penalty: Annotated[float, Meta(gt=0, le=1)]
 
 
-class Prediction(Settings, frozen=True):
+class PredictorSettings(Settings, frozen=True):
     trees: Annotated[int, Meta(ge=1, le=20_000)]
     bag: Count
     linear_share: Share
@@ -123,7 +123,7 @@ class Prediction(Settings, frozen=True):
     shrink: bool
 
 
-class Evaluation(Settings, frozen=True):
+class EvaluationSettings(Settings, frozen=True):
     repeats: Annotated[int, Meta(ge=1, le=1000)]
     folds: Annotated[int, Meta(ge=2, le=100)]
     permutations: Annotated[int, Meta(ge=0, le=100_000)]
@@ -133,25 +133,25 @@ class Evaluation(Settings, frozen=True):
     paper_style: bool
 
 
-class Enrichment(Settings, frozen=True):
+class EnrichmentSettings(Settings, frozen=True):
     min_size: Size
     min_size_for_lists: Size
     max_size: Size
     permutations: Annotated[int, Meta(ge=100, le=1_000_000)]
 
 
-class Network(Settings, frozen=True):
+class NetworkSettings(Settings, frozen=True):
     channels: Annotated[tuple[str, ...], Meta(min_length=1)]
     min_score: Share
     random_sets: Size
 
 
-class Regression(Settings, frozen=True):
+class RegressionSettings(Settings, frozen=True):
     svr_cost: Positive
     svr_epsilon: Weight
 
 
-class Trend(Settings, frozen=True):
+class TrendSettings(Settings, frozen=True):
     alpha: Share
     rho: Positive
     veto: Share
@@ -170,19 +170,19 @@ class Recipe(Settings, frozen=True):
 
     base: Literal["default", "published"]
     seed: Annotated[int, Meta(ge=0)]
-    preprocess: Preprocess
-    autoencoder: Autoencoder
-    vae: Vae
-    tuning: Tuning
-    units: Units
-    candidates: Candidates
-    ranking: Ranking
-    prediction: Prediction
-    evaluation: Evaluation
-    enrichment: Enrichment
-    network: Network
-    regression: Regression
-    trend: Trend
+    preprocess: PreprocessSettings
+    autoencoder: AutoencoderSettings
+    vae: VaeSettings
+    tuning: TuningSettings
+    units: UnitSettings
+    candidates: CandidateSettings
+    ranking: RankingSettings
+    prediction: PredictorSettings
+    evaluation: EvaluationSettings
+    enrichment: EnrichmentSettings
+    network: NetworkSettings
+    regression: RegressionSettings
+    trend: TrendSettings
 
     def __post_init__(self) -> None:
         if self.autoencoder.loss == "cross_entropy" and (self.preprocess.standardise or not self.preprocess.min_max):

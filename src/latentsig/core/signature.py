@@ -1,6 +1,7 @@
 """A fitted signature: all that is needed to score a new sample, and nothing about any training sample."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind
@@ -54,3 +55,6 @@ class Signature:
     @property
     def symbols(self) -> Array:
         return self.reference.symbols[self.panel.places]
+
+
+Verdict = Literal["signature", "not_specific", "confounded", "none", "untested"]

@@ -14,22 +14,22 @@ from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.genes.identifiers import describe_mapping, note_species, to_symbols
-from latentsig.io import barcodes
-from latentsig.io.annotation import read_annotation
-from latentsig.io.assembly import assemble
-from latentsig.io.columns import Clinical
-from latentsig.io.delimited import sample_name
-from latentsig.io.formats import read_grid
-from latentsig.io.grid import Grid
-from latentsig.io.matching import pair
-from latentsig.io.matrix_columns import repeated
-from latentsig.io.measures import one_measure
-from latentsig.io.patients import patients_of
-from latentsig.io.repeated_rows import merge_rows, rows_where
-from latentsig.io.sample_ids import FEWEST_SHARED, fits, join
-from latentsig.io.sheets import Sheet, read_sheet, tidy, transposed
-from latentsig.io.tables import fold
-from latentsig.io.transcripts import by_gene
+from latentsig.io.knowledge.annotation import read_annotation
+from latentsig.io.matrix.assembly import assemble
+from latentsig.io.matrix.columns import repeated
+from latentsig.io.matrix.delimited import sample_name
+from latentsig.io.matrix.formats import read_grid
+from latentsig.io.matrix.grid import Grid
+from latentsig.io.matrix.measures import one_measure
+from latentsig.io.matrix.transcripts import by_gene
+from latentsig.io.samples import barcodes
+from latentsig.io.samples.columns import Clinical
+from latentsig.io.samples.ids import FEWEST_SHARED, fits, join
+from latentsig.io.samples.matching import pair
+from latentsig.io.samples.patients import patients_of
+from latentsig.io.samples.repeated_rows import merge_rows, rows_where
+from latentsig.io.samples.sheets import Sheet, read_sheet, tidy, transposed
+from latentsig.io.text.tables import fold
 
 Where = str | Sequence[str] | Mapping[str, Any] | None
 

@@ -8,10 +8,10 @@ from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.io.cohorts import Where, select_samples
-from latentsig.io.formats import read_grid
-from latentsig.io.grid import dense
-from latentsig.io.matrix_columns import repeated
-from latentsig.io.patients import patients_of
+from latentsig.io.matrix.columns import repeated
+from latentsig.io.matrix.formats import read_grid
+from latentsig.io.matrix.grid import dense
+from latentsig.io.samples.patients import patients_of
 
 
 def read_units(

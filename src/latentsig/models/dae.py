@@ -14,7 +14,7 @@ import numpy as np
 
 from latentsig.core.arrays import Array, Matrix
 from latentsig.core.fitted import Encoder
-from latentsig.core.recipe import Autoencoder
+from latentsig.core.recipe import AutoencoderSettings
 from latentsig.core.seeds import generator
 from latentsig.models.encoding import activate
 from latentsig.models.training import Job, Trained, padded_genes
@@ -62,7 +62,7 @@ class Denoiser:
         return ((a - x) ** 2 / 2 if self.loss == "squared" else jax.nn.softplus(a) - x * a) @ genes
 
 
-def denoiser_job(data: Matrix, settings: Autoencoder, seed: int, held_out: Array | None = None) -> Job:
+def denoiser_job(data: Matrix, settings: AutoencoderSettings, seed: int, held_out: Array | None = None) -> Job:
     samples, genes = data.shape
     units = settings.units
     if settings.samples_per_unit:

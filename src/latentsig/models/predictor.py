@@ -6,7 +6,7 @@ import numpy as np
 
 from latentsig.core.arrays import Array
 from latentsig.core.fitted import Linear, Predictor
-from latentsig.core.recipe import Prediction
+from latentsig.core.recipe import PredictorSettings
 from latentsig.models.forest import Growth, fit_forest, predict_forest
 from latentsig.models.linear import fit_ridge, predict_linear
 
@@ -14,7 +14,7 @@ from latentsig.models.linear import fit_ridge, predict_linear
 _REGRESSION_SPLIT = 6
 
 
-def fit_predictor(x: Array, targets: Array, probabilities: bool, settings: Prediction, seed: int) -> Predictor:
+def fit_predictor(x: Array, targets: Array, probabilities: bool, settings: PredictorSettings, seed: int) -> Predictor:
     growth = Growth(settings.trees, settings.bag, min_split=2 if probabilities else _REGRESSION_SPLIT)
     linear = Linear(np.zeros((x.shape[1], targets.shape[1])), np.zeros(targets.shape[1]), probabilities)
     if settings.linear_share:

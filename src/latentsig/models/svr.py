@@ -3,10 +3,10 @@
 import numpy as np
 
 from latentsig.core.arrays import Array
-from latentsig.core.recipe import Regression
+from latentsig.core.recipe import RegressionSettings
 
 
-def predict_svr(x: Array, y: Array, test_x: Array, settings: Regression) -> Array:
+def predict_svr(x: Array, y: Array, test_x: Array, settings: RegressionSettings) -> Array:
     """An RBF kernel with gamma = 1 / features, after scaling x and y by their sample SDs."""
     from sklearn.svm import SVR
 

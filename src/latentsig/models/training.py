@@ -13,7 +13,7 @@ import optax
 
 from latentsig.core.arrays import Array, Matrix, blocks
 from latentsig.core.errors import InputError
-from latentsig.core.recipe import Training
+from latentsig.core.recipe import TrainingSettings
 from latentsig.core.seeds import generator
 from latentsig.models.backend import find_device
 
@@ -42,7 +42,7 @@ class Job:
     params: Any
     knobs: tuple[float, ...]
     data: Matrix
-    training: Training
+    training: TrainingSettings
     seed: int
     held_out: Array | None = None
 
@@ -59,7 +59,7 @@ def padded_genes(genes: int) -> int:
     return -(-genes // _GENE_STEP) * _GENE_STEP
 
 
-def epoch_count(samples: int, training: Training) -> int:
+def epoch_count(samples: int, training: TrainingSettings) -> int:
     steps = -(-samples // training.batch)
     epochs = max(training.epochs, -(-training.min_steps // steps))
     return min(epochs, max(1, training.max_steps // steps)) if training.max_steps else epochs

@@ -15,7 +15,7 @@ import numpy as np
 
 from latentsig.core.arrays import Array, Matrix
 from latentsig.core.fitted import Encoder
-from latentsig.core.recipe import Vae
+from latentsig.core.recipe import VaeSettings
 from latentsig.core.seeds import generator
 from latentsig.models.encoding import forward
 from latentsig.models.training import Job, Trained, padded_genes
@@ -55,7 +55,7 @@ def _glorot(widths: list[int], random: np.random.Generator) -> list[tuple[Array,
     ]
 
 
-def vae_job(data: Matrix, settings: Vae, seed: int, held_out: Array | None = None) -> Job:
+def vae_job(data: Matrix, settings: VaeSettings, seed: int, held_out: Array | None = None) -> Job:
     random, genes = generator(seed, "weights"), padded_genes(data.shape[1])
     encoder = _glorot([genes, *settings.hidden, 2 * settings.latent], random)
     decoder = _glorot([settings.latent, *reversed(settings.hidden), genes], random)

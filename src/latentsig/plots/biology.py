@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from latentsig.core.results.biology import Interconnection, Neighbourhood, RunningSum
+from latentsig.analysis.enrich.result import RunningSum
+from latentsig.analysis.network.result import Interconnection, Neighbourhood
 from latentsig.plots.style import (
     BLUE,
     DARK,

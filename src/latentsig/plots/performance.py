@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from latentsig.analysis.common.performance import Curve, Decision, Null, Performance
 from latentsig.core.cohort import Trait
-from latentsig.core.results.discovery import Curve, Decision, Null, Performance
 from latentsig.plots.style import (
     BLUE,
     DARK,

@@ -9,8 +9,9 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from latentsig.analysis.associate.result import Associations
+from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.core.cohort import Trait
-from latentsig.core.results.units import Associations, Heatmap
 from latentsig.plots.style import (
     BLUE,
     GREY,

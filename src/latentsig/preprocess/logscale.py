@@ -7,14 +7,14 @@ import numpy as np
 from latentsig.core.arrays import Array, blocks, sample_rows
 from latentsig.core.cohort import is_logged
 from latentsig.core.errors import InputError
-from latentsig.core.recipe import Preprocess
+from latentsig.core.recipe import PreprocessSettings
 from latentsig.preprocess.levelling import fit_levelling, level_offsets, levelled
 from latentsig.preprocess.tmm import log_cpm, tmm_factors
 
 _PROBED_CELLS = 1 << 21
 
 
-def usable_genes(values: Array, scale: str, settings: Preprocess) -> Array:
+def usable_genes(values: Array, scale: str, settings: PreprocessSettings) -> Array:
     """Indices of the genes that vary, are mostly observed and, unless logged already, are expressed often enough."""
     usable = np.fmax.reduce(values) > np.fmin.reduce(values)
     usable &= np.isnan(values).mean(axis=0) <= settings.max_missing
@@ -35,7 +35,7 @@ def _probe(values: Array) -> Array:
     return values[sample_rows(len(values), max(8, _PROBED_CELLS // values.shape[1]))]
 
 
-def linear_offset(values: Array, settings: Preprocess) -> float:
+def linear_offset(values: Array, settings: PreprocessSettings) -> float:
     """What a model adds before a logarithm: enough to quieten the weakest genes. It is taken from the data, so that
     the unit (TPM, RPKM, intensity) changes nothing."""
     probe = _probe(values)
@@ -82,7 +82,7 @@ def log_values(
     values: Array,
     scale: str,
     usable: Array,
-    settings: Preprocess,
+    settings: PreprocessSettings,
     genes: Array | None = None,
     classes: Array | None = None,
 ) -> Logged:

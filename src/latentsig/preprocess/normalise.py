@@ -6,7 +6,7 @@ import numpy as np
 
 from latentsig.core.arrays import Array, Matrix, blocks, column_deviations, largest, row_medians, sample_rows
 from latentsig.core.fitted import Normaliser
-from latentsig.core.recipe import Preprocess
+from latentsig.core.recipe import PreprocessSettings
 from latentsig.preprocess.levelling import fit_levelling, level_offsets, levelled
 from latentsig.preprocess.logscale import linear_offset, log_linear, usable_genes
 from latentsig.preprocess.tmm import effective_sizes, log_cpm
@@ -18,7 +18,7 @@ _UNUSED = np.empty(0, np.float32)
 
 
 def fit_normaliser(
-    values: Matrix, rows: Array, scale: str, settings: Preprocess, batches: Array | None = None
+    values: Matrix, rows: Array, scale: str, settings: PreprocessSettings, batches: Array | None = None
 ) -> tuple[Normaliser, Array | None]:
     """Fit on `rows` of `values`. `batches` codes every row of `values`, with -1 for unknown.
 
@@ -81,7 +81,7 @@ def most_variable(fitted: Normaliser, x: Array, count: int) -> Array:
 
 
 def fit_and_normalise(
-    values: Matrix, rows: Array, scale: str, settings: Preprocess, batches: Array | None = None
+    values: Matrix, rows: Array, scale: str, settings: PreprocessSettings, batches: Array | None = None
 ) -> tuple[Normaliser, Array]:
     fitted, x = fit_normaliser(values, rows, scale, settings, batches)
     return fitted, normalise(fitted, values, rows, batches) if x is None else x

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from latentsig.analysis.differential.result import Differential
 from latentsig.core.recipe import Recipe
-from latentsig.core.results.contrasts import Differential
 from latentsig.plots import genes
 from latentsig.report import wording
 from latentsig.report.enrich import Q

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal
 
-from latentsig.core.results.discovery import Biology, Discovery, TraitRegression
+from latentsig.analysis.discover.result import Biology, Discovery, TraitRegression
 from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
 from latentsig.report.enrich import CO_EXPRESSION, enrichment_blocks

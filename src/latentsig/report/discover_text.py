@@ -2,7 +2,8 @@
 
 import math
 
-from latentsig.core.results.discovery import Discovery, Null
+from latentsig.analysis.common.performance import Null
+from latentsig.analysis.discover.result import Discovery
 from latentsig.report import wording
 from latentsig.report.network import network_methods
 from latentsig.report.performance import diagnostic_text

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from latentsig.core.results.units import Embedding
+from latentsig.analysis.embed.result import Embedding
 from latentsig.plots import units
 from latentsig.report import wording
 from latentsig.report.page import Block, Chart, Page, Section, Table

@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 import pandas as pd
 
+from latentsig.analysis.enrich.result import Enrichment
 from latentsig.core.recipe import Recipe
-from latentsig.core.results.biology import Enrichment
 from latentsig.plots import biology
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count

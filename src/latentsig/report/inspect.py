@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from latentsig.analysis.inspect.result import Inspection
 from latentsig.core.errors import examples
-from latentsig.core.results.inspection import Inspection
 from latentsig.plots import units
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from latentsig.analysis.literature.result import Literature
 from latentsig.core.errors import examples
-from latentsig.core.results.biology import Literature
 from latentsig.plots import genes
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count

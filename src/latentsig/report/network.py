@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from latentsig.analysis.network.result import MEASURES, Neighbourhood
 from latentsig.core.errors import examples
 from latentsig.core.recipe import Recipe
-from latentsig.core.results.biology import MEASURES, EdgeFilter, Neighbourhood
+from latentsig.io.knowledge.links import EdgeFilter
 from latentsig.plots import biology
 from latentsig.report.enrich import Q
 from latentsig.report.page import Block, Chart, Page, Section, Table

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from latentsig.analysis.common.performance import Diagnostics
+from latentsig.analysis.predict.result import Prediction
 from latentsig.core.cohort import Trait
-from latentsig.core.results.discovery import Diagnostics, Prediction
 from latentsig.plots import performance
 from latentsig.report.page import Block, Chart, Table
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from latentsig.core.results.discovery import Prediction
+from latentsig.analysis.predict.result import Prediction
 from latentsig.plots import performance
 from latentsig.report import wording
 from latentsig.report.page import Chart, Page, Section, Table

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from latentsig.core.results.contrasts import HeldOut, Reproduction, Targets, Trends
+from latentsig.analysis.trend.result import HeldOut, Reproduction, Targets, Trends
 from latentsig.plots import genes, units
 from latentsig.report import wording
 from latentsig.report.enrich import enrichment_blocks

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from latentsig.core.results.units import Associations, Heatmap
+from latentsig.analysis.associate.result import Associations
+from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.plots import units
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count

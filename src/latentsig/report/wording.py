@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from latentsig.analysis.common.performance import Performance
 from latentsig.core.cohort import LAST_CYCLE, Trait
-from latentsig.core.recipe import Autoencoder, Preprocess, Training, Vae
-from latentsig.core.results.discovery import Performance
+from latentsig.core.recipe import AutoencoderSettings, PreprocessSettings, TrainingSettings, VaeSettings
 
 
 def count(number: int, noun: str) -> str:
@@ -40,7 +40,7 @@ def aim(trait: Trait) -> str:
     return f"survival ({trait.name})" if trait.kind == "survival" else trait.name
 
 
-def logging_of(scale: str, settings: Preprocess, levelled: bool, for_test: bool = False) -> str:
+def logging_of(scale: str, settings: PreprocessSettings, levelled: bool, for_test: bool = False) -> str:
     share = f"{settings.min_expressed:.0%} of samples"
     added = (
         "half the limit of detection"
@@ -61,7 +61,7 @@ def logging_of(scale: str, settings: Preprocess, levelled: bool, for_test: bool 
     return text
 
 
-def preprocessing(scale: str, settings: Preprocess, levelled: bool) -> str:
+def preprocessing(scale: str, settings: PreprocessSettings, levelled: bool) -> str:
     steps = ["missing values took the training median"]
     steps += ["samples were quantile-normalised"] * settings.quantile + [
         "each sample was scaled to [0, 1]"
@@ -72,11 +72,11 @@ def preprocessing(scale: str, settings: Preprocess, levelled: bool) -> str:
     return f"{logging_of(scale, settings, levelled)} {capital('; '.join(steps))}."
 
 
-def _optimiser(training: Training) -> str:
+def _optimiser(training: TrainingSettings) -> str:
     return f"{'Adam' if training.optimiser == 'adam' else 'stochastic gradient descent'} (rate {training.rate:g})"
 
 
-def denoiser(settings: Autoencoder, genes: int) -> str:
+def denoiser(settings: AutoencoderSettings, genes: int) -> str:
     return (
         f"A tied-weight denoising autoencoder (up to {settings.units} {settings.activation} units, "
         f"{settings.corruption:.1%} of inputs corrupted, {settings.loss.replace('_', '-')} loss) was trained on "
@@ -84,7 +84,7 @@ def denoiser(settings: Autoencoder, genes: int) -> str:
     )
 
 
-def variational(settings: Vae) -> str:
+def variational(settings: VaeSettings) -> str:
     layers = "-".join(map(str, (*settings.hidden, settings.latent)))
     return (
         f"A variational autoencoder (layers {layers}, mirrored in the decoder) was trained by"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from latentsig.core.errors import InputError, did_you_mean
-from latentsig.io.text import PathName
+from latentsig.io.text.files import PathName
 
 
 @dataclass(frozen=True)

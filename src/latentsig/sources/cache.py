@@ -17,8 +17,8 @@ import requests
 
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
-from latentsig.io import limits
-from latentsig.io.text import TextFile, sha256
+from latentsig.io.text import limits
+from latentsig.io.text.files import TextFile, sha256
 from latentsig.sources.client import Client, UnusableError
 
 _Saver = Callable[[requests.Response, Path], None]

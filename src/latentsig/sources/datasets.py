@@ -9,11 +9,11 @@ from pathlib import Path
 
 from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Journal
-from latentsig.io import geo
-from latentsig.io.annotation import read_annotation
-from latentsig.io.delimited import open_text
-from latentsig.io.output import write_table
-from latentsig.io.tables import read_table
+from latentsig.io.knowledge.annotation import read_annotation
+from latentsig.io.matrix import geo
+from latentsig.io.matrix.delimited import open_text
+from latentsig.io.output.writers import write_table
+from latentsig.io.text.tables import read_table
 from latentsig.sources.addresses import Addresses
 from latentsig.sources.cache import Cache, Download, Record
 from latentsig.sources.client import NotFoundError

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from latentsig.core.errors import InputError
-from latentsig.core.results.biology import Literature
 from latentsig.genes.identifiers import ensembl_ids
 from latentsig.sources.addresses import Addresses
 from latentsig.sources.client import Client
@@ -59,7 +58,8 @@ def _pubmed_count(client: Client, url: str, symbol: str, disease: str) -> float:
     return np.nan
 
 
-def look_up(symbols: Sequence[str], disease: str, addresses: Addresses) -> Literature:
+def look_up(symbols: Sequence[str], disease: str, addresses: Addresses) -> tuple[pd.DataFrame, str]:
+    """Each symbol's papers and association score, and the disease as Open Targets names it, if it knows it."""
     if len(symbols) > MOST_GENES:
         raise InputError(f"{len(symbols):,} genes are past the limit of {MOST_GENES} a look-up. Give the top ones.")
     client, targets, ids = Client(), addresses.url("open_targets"), ensembl_ids(symbols)
@@ -89,8 +89,4 @@ def look_up(symbols: Sequence[str], disease: str, addresses: Addresses) -> Liter
             ],
         }
     )
-    return Literature(
-        table.sort_values("pubmed", ascending=False, kind="stable", ignore_index=True),
-        disease,
-        hits[0][1] if hits else "",
-    )
+    return table.sort_values("pubmed", ascending=False, kind="stable", ignore_index=True), hits[0][1] if hits else ""

@@ -1,0 +1,182 @@
+"""Columns that follow the outcome, and whether a score still predicts it once they are held fixed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from latentsig.analysis.common.outcomes import targets_of
+from latentsig.analysis.common.performance import Confounding, Null
+from latentsig.analysis.common.technical_measures import MEASURED
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Trait
+from latentsig.core.journal import Journal
+from latentsig.stats.basics import basis_of, exceedance, mean_by, ranks
+from latentsig.stats.conditional import conditional_covariance, dependence, smooth_terms, without
+
+# A column is tested under the first p of following the outcome, and pointed out under the second.
+_TESTED_P = 0.1
+ANNOUNCED_P = 0.01
+# A weak signal may fail a second test by chance. A confounder must also account for this share of it.
+_LEAST_EXPLAINED = 0.5
+# Levels such as A, 2 or P3, which say nothing about the patient. Numbers from 0 are flags or grades.
+_OPAQUE = re.compile(r"[a-z]|[a-z]{0,12}[ _#-]?\d+", re.IGNORECASE)
+_COLUMNS = ["column", "role", "p_outcome", "explained", "p_given_column", "explains"]
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A column that explains a `share` of the outcome's variance, with this `p`. It is `named` by the user, or
+    found."""
+
+    column: Trait
+    share: float
+    p: float
+    named: bool = False
+
+    @property
+    def role(self) -> str:
+        if self.named or self.column.name in MEASURED:
+            return "named" if self.named else "measured"
+        levels = self.column.levels
+        coded = bool(levels) and all(map(_OPAQUE.fullmatch, levels)) and "0" not in levels
+        return "coded" if self.column.role == "unknown" and coded else self.column.role
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it is known not to be the biology in question."""
+        return self.role in ("named", "measured", "technical")
+
+    @property
+    def decides(self) -> bool:
+        return self.is_certain or self.role == "coded"
+
+
+def indicators(column: Trait) -> Array:
+    """One column a level, with one for "missing"."""
+    codes = np.nan_to_num(column.values, nan=-np.inf)
+    return (codes[:, None] == np.unique(codes)).astype(float)
+
+
+def linear_terms(column: Trait) -> Array:
+    """Its levels; or its rank, and whether it is missing."""
+    if column.levels:
+        return indicators(column)
+    missing = np.isnan(column.values)
+    places = np.zeros(len(missing))
+    places[~missing] = ranks(column.values[~missing]) / (~missing).sum() - 0.5
+    return np.column_stack([places, missing])
+
+
+def _terms(column: Trait, targets: Array) -> Array:
+    return indicators(column) if column.levels else smooth_terms(column.values, targets)
+
+
+def suspects_among(columns: Sequence[Trait], outcome: Trait, patients: Array, named: bool = False) -> list[Suspect]:
+    """The columns that follow the outcome, strongest first; all of them, if the user has `named` them."""
+    targets = targets_of(outcome)
+    rows = np.unique(np.column_stack([patients, outcome.values]), axis=0, return_index=True)[1]
+    found = []
+    for column in columns:
+        distinct = len(np.unique(column.values[column.known]))
+        if distinct < 2 or (column.levels and distinct > len(rows) / 2 and not named):
+            continue
+        share, p = dependence(linear_terms(column.take(rows)), targets[rows])
+        suspect = Suspect(column, share, p, named)
+        # A clinical column that determines the outcome is the outcome under another name, or in more detail.
+        if named or (p < _TESTED_P and (suspect.is_certain or share < 0.999)):
+            found.append(suspect)
+    return sorted(found, key=lambda suspect: suspect.p)
+
+
+def announce(suspects: Sequence[Suspect], outcome: Trait, journal: Journal) -> None:
+    for suspect in (suspect for suspect in suspects if suspect.p < ANNOUNCED_P):
+        strength = f'predicts "{outcome.name}" ({suspect.share:.0%} of its variance, p = {suspect.p:.1g})'
+        if suspect.role == "measured":
+            journal.note(f"The samples' {suspect.column.name} {strength}.")
+        elif suspect.column.role == "technical":
+            journal.caution(
+                f'The technical column "{suspect.column.name}" {strength}, so expression may follow that and not'
+                " biology."
+            )
+
+
+@dataclass(frozen=True)
+class OutOfFoldScores:
+    """Every sample's score from one round of cross-validation, and the outcome that it was trained to predict."""
+
+    outcome: Trait
+    scores: Array
+
+
+@dataclass(frozen=True)
+class _Given:
+    null: Null
+    explained: float
+
+
+def _test_given(
+    columns: Sequence[Trait], observed: Sequence[OutOfFoldScores], shuffled: Sequence[OutOfFoldScores], patients: Array
+) -> _Given:
+    """Scores from cross-validation depend on each other, so the statistic's null comes from the shuffled runs."""
+    outcome = observed[0].outcome
+    terms = np.hstack([_terms(column, targets_of(outcome)) for column in columns])
+    bases: dict[bytes, Array] = {}
+
+    def statistic(run: OutOfFoldScores) -> tuple[float, float]:
+        keys = np.column_stack([patients, run.outcome.values])
+        first, scores = mean_by(keys, run.scores)
+        if first.tobytes() not in bases:
+            bases[first.tobytes()] = basis_of(mean_by(keys, terms)[1])
+        found = conditional_covariance(scores, targets_of(run.outcome.take(first)), bases[first.tobytes()])
+        return found.z, found.explained
+
+    z, explained = np.mean([statistic(run) for run in observed], axis=0)
+    null = np.array([statistic(run)[0] for run in shuffled])
+    p = exceedance(z, null) if len(null) else float(ndtr(-z))
+    return _Given(Null(float(z), null, p), float(explained))
+
+
+def _marks(column: Trait, observed: Sequence[OutOfFoldScores], alpha: float) -> bool:
+    """Whether the score follows the column among samples with one outcome. A consequence of the outcome does not."""
+    outcome = observed[0].outcome
+    basis = basis_of(indicators(outcome) if outcome.levels else targets_of(outcome))
+    scores = np.mean([run.scores for run in observed], axis=0)
+    return dependence(without(basis, linear_terms(column)), without(basis, scores))[1] < alpha / 5
+
+
+def check_confounding(
+    suspects: Sequence[Suspect],
+    observed: Sequence[OutOfFoldScores],
+    shuffled: Sequence[OutOfFoldScores],
+    patients: Array,
+    alpha: float,
+) -> Confounding:
+    """Each suspect alone, and those that are certainly not the biology together, since each may explain a part."""
+
+    def explains(given: _Given) -> bool:
+        return given.null.p > alpha and given.explained >= _LEAST_EXPLAINED
+
+    rows, deciding, others = [], dict[tuple[str, ...], _Given](), []
+    for suspect in suspects:
+        name, given = suspect.column.name, _test_given([suspect.column], observed, shuffled, patients)
+        guilty = explains(given) and (suspect.is_certain or _marks(suspect.column, observed, alpha))
+        rows.append((name, suspect.role, suspect.p, given.explained, given.null.p, guilty))
+        if suspect.is_certain or (suspect.decides and guilty):
+            deciding[(name,)] = given
+        elif guilty:
+            others.append(name)
+    together = [suspect.column for suspect in suspects if suspect.is_certain and suspect.p < _TESTED_P]
+    if len(together) > 1 and not any(map(explains, deciding.values())):
+        names = tuple(column.name for column in together)
+        given = deciding[names] = _test_given(together, observed, shuffled, patients)
+        rows.append((" + ".join(names), "together", np.nan, given.explained, given.null.p, explains(given)))
+
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    if not deciding:
+        return Confounding(table, (), None, False, tuple(others))
+    worst = max(deciding, key=lambda names: (explains(deciding[names]), deciding[names].explained))
+    return Confounding(table, worst, deciding[worst].null, explains(deciding[worst]), tuple(others))

@@ -1,0 +1,143 @@
+"""Comparing samples with each other before an analysis: outliers, and samples that are not independent."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from latentsig.analysis.common.patients import Profiles, find_copies, find_units, joined
+from latentsig.core.arrays import Array, blocks, largest, sample_rows
+from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.errors import InputError, examples
+from latentsig.core.journal import Journal
+from latentsig.core.recipe import PreprocessSettings
+from latentsig.models.linear import standardise
+from latentsig.preprocess.normalise import fit_normaliser, most_variable, normalise
+from latentsig.stats.structure import outlier_scores
+
+_OUTLYING = 6
+_OVERVIEW_GENES = 2000
+_COUNTED_GENES = 500
+
+
+def overview(cohort: Cohort, settings: PreprocessSettings) -> Profiles:
+    """The most variable genes, normalised, for comparing samples with each other. No model is fitted to this."""
+    values, rows = cohort.values, np.arange(len(cohort.samples))
+    fitted, x = fit_normaliser(values, rows, cohort.scale, settings.gene_wise())
+    probe = normalise(fitted, values, sample_rows(len(rows), 500)) if x is None else x
+    columns = most_variable(fitted, probe, _OVERVIEW_GENES)
+    x = normalise(fitted, values, rows, columns=columns) if x is None else x.take(columns, axis=1)
+    if cohort.scale != "counts":
+        return Profiles(x, fitted.spread[columns], fitted.fill[columns], fitted.levels_all)
+    strongest = fitted.kept[largest(fitted.fill, _COUNTED_GENES)]
+    counts = np.vstack([values[block][:, strongest] for block in blocks(*values.shape)])
+    return Profiles(x, fitted.spread[columns], fitted.fill[columns], counts=np.nan_to_num(counts))
+
+
+def profiles_of(units: pd.DataFrame) -> Profiles:
+    """The same for a table that needs no normalising."""
+    x, means, deviations = standardise(units.fillna(units.mean()).fillna(0).to_numpy(np.float64))
+    return Profiles(x, np.nan_to_num(deviations, posinf=0), means)
+
+
+def outliers_in(cohort: Cohort, x: Array) -> pd.DataFrame:
+    """Samples that lie far from all others, or that failed: mostly missing, constant, or with a twentieth of the
+    reads."""
+    values, distance = cohort.values, outlier_scores(x)
+    parts = [
+        (np.isnan(b).mean(axis=1), np.fmax.reduce(b, 1) - np.fmin.reduce(b, 1), np.nansum(b, 1))
+        for rows in blocks(*values.shape)
+        for b in [values[rows]]
+    ]
+    missing, span, total = map(np.concatenate, zip(*parts, strict=True))
+    findings = {
+        "mostly missing": missing > 0.5,
+        "constant": (span == 0) & (values.shape[1] > 1),
+        "few reads": (total < np.median(total) / 20) & (cohort.scale == "counts"),
+        "far from the others": distance > _OUTLYING,
+    }
+    table = pd.DataFrame(
+        {
+            "sample": cohort.samples,
+            "finding": np.select(list(findings.values()), list(findings), ""),
+            "distance": distance,
+        }
+    )
+    return table[table["finding"] != ""].reset_index(drop=True)
+
+
+@contextmanager
+def naming_patients(cohort: Cohort) -> Iterator[None]:
+    """Adds to a refusal for too few patients how they were counted, where that is not by the sample."""
+    try:
+        yield
+    except InputError as error:
+        if len(np.unique(cohort.groups)) == len(cohort.groups):
+            raise
+        raise InputError(f"{error} {cohort.describe_patients().replace(' were used', '')}") from None
+
+
+@dataclass(frozen=True)
+class Screened:
+    """`cohort` has the patients that the data show, through `unit_columns` or as pairs of `copies`."""
+
+    cohort: Cohort
+    profiles: Profiles
+    unit_columns: tuple[str, ...]
+    copies: Array
+
+    def others(self, columns: Sequence[Trait]) -> list[Trait]:
+        return [column for column in columns if column.name not in self.unit_columns]
+
+
+def find_patients(
+    cohort: Cohort,
+    profiles: Profiles,
+    columns: Sequence[Trait],
+    outcome: Trait | None,
+    journal: Journal,
+    tolerated: float = 0.0,
+) -> Screened:
+    """A stated patient column stands. Otherwise columns that act as one are used, and copies count as one patient, if
+    there are over `tolerated` of them a sample."""
+    groups, names, origins = cohort.groups, tuple[str, ...](), [cohort.grouped_by] if cohort.grouped_by else []
+    if cohort.group_column is None:
+        groups, names = find_units(profiles.x, groups, columns, outcome)
+        origins += [f'column "{name}", whose samples are alike' for name in names]
+
+    copies = find_copies(profiles, outcome)
+    apart = copies[groups[copies[:, 0]] != groups[copies[:, 1]]]
+    listed = examples(map(" ~ ".join, cohort.samples[apart]), 3)
+    found = f"{len(apart)} pair(s) of samples are nearly identical ({listed})"
+    if len(apart) and cohort.group_column is not None:
+        journal.caution(f'{found}, though "{cohort.group_column}" gives them to different patients. Check their ids.')
+    elif len(apart) and len(apart) <= tolerated * len(groups):
+        journal.caution(
+            f"{found}. So few barely move a test, and they count as different patients; --group joins them."
+        )
+    elif len(apart):
+        groups = joined(groups, apart)
+        origins.append(f"nearly identical profiles ({listed})")
+
+    cohort = replace(cohort, groups=groups, grouped_by=" and ".join(origins))
+    journal.decide(cohort.describe_patients())
+    return Screened(cohort, profiles, names, copies)
+
+
+def screen_samples(
+    cohort: Cohort,
+    columns: Sequence[Trait],
+    outcome: Trait | None,
+    settings: PreprocessSettings,
+    journal: Journal,
+    tolerated: float = 0.0,
+) -> Screened:
+    """Name outliers, and find the patients."""
+    profiles = overview(cohort, settings)
+    outliers = outliers_in(cohort, profiles.x)
+    if len(outliers):
+        named = examples((f"{row.sample} ({row.finding})" for row in outliers.itertuples()), 10)
+        journal.caution(f"These samples are outliers, and were kept: {named}. Check that they did not fail.")
+    return find_patients(cohort, profiles, columns, outcome, journal, tolerated)

@@ -1,0 +1,1 @@
+"""Genes that differ between two levels."""

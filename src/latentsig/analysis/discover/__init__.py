@@ -1,0 +1,1 @@
+"""A signature for an outcome, with its validation."""

@@ -1,0 +1,1 @@
+"""Latent units without an outcome."""

@@ -1,0 +1,36 @@
+"""Choosing an autoencoder's settings by held-out loss."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from latentsig.analysis.embed.training import job_of, split_inputs, train_all
+from latentsig.core.cohort import Cohort
+from latentsig.core.parallel import Runner
+from latentsig.core.recipe import Recipe
+from latentsig.core.seeds import derive
+
+
+def _settings(model: str, units: float, rate: float, corruption: float, epochs: float) -> dict[str, float]:
+    """A point of the grid as recipe changes, with the caps that would override it lifted."""
+    training = {"training.rate": rate, "training.epochs": epochs, "training.min_steps": 0, "training.max_steps": 0}
+    own = {"latent": units} if model == "vae" else {"units": units, "corruption": corruption, "samples_per_unit": 0}
+    return {f"{'vae' if model == 'vae' else 'autoencoder'}.{name}": value for name, value in (own | training).items()}
+
+
+def tune_recipe(cohort: Cohort, model: str, recipe: Recipe, runner: Runner) -> tuple[pd.DataFrame, Recipe]:
+    """The grid's mean losses over repeated splits, and the recipe with the lowest held-out loss. One run to the most
+    epochs passes through all the shorter ones."""
+    grid = recipe.tuning
+    points = list(product(grid.units, grid.rates, grid.corruptions if model == "dae" else [0.0]))
+    recipes, curves = [recipe.changed(_settings(model, *point, max(grid.epochs))) for point in points], []
+    for split in range(grid.splits):
+        given = split_inputs(cohort, recipe, split)
+        jobs = [job_of(model, given.data, one, derive(recipe.seed, "tuning", split), given.held_out) for one in recipes]
+        curves.append([one.curves for one in train_all(jobs, runner, f"Tuning, split {split + 1} of {grid.splits}")])
+    means = np.mean(curves, axis=0)
+    rows = [(*point, epochs, *means[i, epochs - 1]) for i, point in enumerate(points) for epochs in grid.epochs]
+    best = min(rows, key=lambda row: row[-1])
+    table = pd.DataFrame(rows, columns=["units", "rate", "corruption", "epochs", "training_loss", "held_out_loss"])
+    return table, recipe.changed(_settings(model, *best[:4]))

@@ -1,0 +1,1 @@
+"""Gene sets among ranked or listed genes."""

@@ -1,0 +1,158 @@
+"""Bringing a new cohort onto a signature's genes and scale."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from latentsig.core.arrays import Array, blocks, row_medians, sample_rows
+from latentsig.core.cohort import LAST_CYCLE, Cohort, Trait, could_be_ct, is_logged
+from latentsig.core.errors import InputError
+from latentsig.core.fitted import Normaliser
+from latentsig.core.recipe import PreprocessSettings
+from latentsig.core.signature import Reference, Signature
+from latentsig.genes.crosswalk import crosswalk
+from latentsig.models.linear import standardise
+from latentsig.preprocess.logscale import log_values, usable_genes
+from latentsig.preprocess.normalise import normalise, to_log
+from latentsig.preprocess.tmm import effective_sizes
+
+# A training sample's median gene lies about 0.4 of the reference's spread from the training median.
+FAR = 1.0
+FEWEST_TO_ADAPT = 10
+# A sample's depth or level is judged from at least this many genes outside the signature, or half of the reference's.
+_FEWEST_TO_NORMALISE = 200
+# Linear values pass for counts if their totals are within this factor of the training libraries'.
+_COUNT_LIKE = 2
+
+
+def measured_in(cohort: Cohort, other: Cohort) -> Array:
+    """Which of a cohort's genes another one has."""
+    found = np.array([bool(places) for places in crosswalk(cohort.genes, cohort.symbols, other.genes, other.symbols)])
+    if not found.any():
+        raise InputError(f"{other.source} has none of the genes of {cohort.source}. Give each its --annotation.")
+    return found
+
+
+def _gathered(values: Array, places: list[list[int]], summed: bool) -> Array:
+    """One column for each list of places; NaN where it is empty."""
+    out = values.take([found[0] if found else 0 for found in places], axis=1)
+    out[:, [not found for found in places]] = np.nan
+    for column, found in enumerate(places):
+        if len(found) > 1:
+            merged = np.ma.masked_invalid(values[:, found])
+            out[:, column] = (merged.sum(axis=1) if summed else merged.mean(axis=1)).filled(np.nan)
+    return out
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """A cohort's raw values on a signature's reference genes, and the `normaliser` for them.
+
+    `distances` is each sample's from the training data. `mismatch` says how the cohort plainly differs from those, if
+    it does. A `targeted` panel has too few genes beside the signature's to show a sample's depth or level.
+    """
+
+    places: list[list[int]]
+    values: Array
+    normaliser: Normaliser
+    targeted: bool
+    distances: Array
+    mismatch: str | None
+
+
+def _is_targeted(signature: Signature, measured: Array) -> bool:
+    others = np.ones(len(measured), bool)
+    others[signature.panel.places] = False
+    return bool(measured[others].sum() < min(_FEWEST_TO_NORMALISE, others.sum() / 2))
+
+
+def _scale_mismatch(fitted: Normaliser, scale: str, values: Array) -> str | None:
+    different = f"its values are {scale} and the training data were {fitted.scale}"
+    if is_logged(fitted.scale) != is_logged(scale):
+        return different
+    if fitted.scale == "counts" and scale == "linear":
+        # Half a read is added to each count, which means something else in CPM or TPM.
+        depth = np.median(effective_sizes(np.maximum(values, 0), fitted.reference)) / fitted.reference.sum()
+        return None if 1 / _COUNT_LIKE < depth < _COUNT_LIKE else different
+    return None
+
+
+def _distances(reference: Reference, fitted: Normaliser, values: Array, measured: Array) -> Array:
+    compared = np.flatnonzero(measured)
+    compared = compared[sample_rows(len(compared), 2000)]
+    distances = np.zeros(len(values))
+    for rows in blocks(*values.shape) if len(compared) else ():
+        logs = to_log(fitted, values[rows] if is_logged(fitted.scale) else np.maximum(values[rows], 0))
+        away = np.abs(logs - fitted.fill)[:, compared] / reference.log_spread[compared]
+        distances[rows] = np.nan_to_num(row_medians(away))
+    return distances
+
+
+def align(signature: Signature, cohort: Cohort) -> Aligned:
+    reference = signature.reference
+    fitted = reference.normaliser
+    places = crosswalk(reference.genes, reference.symbols, cohort.genes, cohort.symbols)
+    values = _gathered(cohort.values[:], places, fitted.scale == "counts")
+    measured = np.asarray(~np.isnan(values).all(axis=0))
+    targeted = _is_targeted(signature, measured)
+    if targeted and not fitted.levels_all:
+        fitted = replace(fitted, levelling=None)
+
+    mismatch = _scale_mismatch(fitted, cohort.scale, values)
+    distances = np.zeros(len(values)) if mismatch else _distances(reference, fitted, values, measured)
+    if (typical := np.median(distances)) > FAR:
+        mismatch = f"its genes lie {typical:.1f} SDs from their training levels"
+    return Aligned(places, values, fitted, targeted, distances, mismatch)
+
+
+def require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> None:
+    """Refuse to judge depth or level from the signature's own genes, which differ between patients by design."""
+    fitted = aligned.normaliser
+    if adapted:
+        by_sample = cohort.scale == "counts"
+    else:
+        by_sample = fitted.scale == "counts" or fitted.levels_all or fitted.min_max or len(fitted.quantiles) > 0
+    if aligned.targeted and by_sample:
+        measured = int((~np.isnan(aligned.values).all(axis=0)).sum())
+        raise InputError(
+            f"{cohort.source} has only {measured:,} of the {len(fitted.kept):,} genes against which this signature"
+            " normalises a sample, and its own genes cannot stand in for those. Give the whole profile; or discover"
+            " again on a matrix of only the genes that the panel measures."
+        )
+
+
+def likely_scale(signature: Signature) -> str | None:
+    """The training scale, if the training values could themselves be read as Ct or as logs."""
+    fitted = signature.reference.normaliser
+    typical = float(np.median(fitted.fill))
+    raw = {"log": typical, "ct": LAST_CYCLE - typical, "linear": 2**typical - fitted.offset}.get(fitted.scale, 0)
+    return fitted.scale if fitted.scale == "ct" or could_be_ct(raw) else None
+
+
+def stored_inputs(signature: Signature, aligned: Aligned, batch: Trait | None) -> Array:
+    """The panel as the training samples were treated, each sample on its own. An unseen batch gets no shift."""
+    reference, rows, batches = signature.reference, np.arange(len(aligned.values)), None
+    if batch is not None and reference.batches:
+        known = [reference.batches.index(level) if level in reference.batches else -1 for level in batch.levels]
+        batches = np.array([*known, -1])[batch.codes]
+    values = np.maximum(aligned.values, 0) if reference.normaliser.scale == "counts" else aligned.values
+    x = normalise(aligned.normaliser, values, rows, batches, signature.panel.places)
+    return np.where(np.isnan(values[:, signature.panel.places]), signature.panel.mean, x)
+
+
+def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, settings: PreprocessSettings) -> Array:
+    """The panel with each gene standardised within the new cohort, then given its training mean and SD."""
+    if len(cohort.samples) < FEWEST_TO_ADAPT:
+        raise InputError(
+            f"{cohort.source}: --adapt estimates each gene's mean and SD, which needs {FEWEST_TO_ADAPT} samples; "
+            f"there are {len(cohort.samples)}. Add samples measured in the same way."
+        )
+    values, places = cohort.values[:], [aligned.places[place] for place in signature.panel.places]
+    needed = np.array(sorted({place for found in places for place in found}), np.intp)
+    if aligned.targeted or (aligned.normaliser.levelling is None and aligned.normaliser.scale != "counts"):
+        settings = msgspec.structs.replace(settings, level=False)
+    logs = log_values(values, cohort.scale, usable_genes(values, cohort.scale, settings), settings, needed).values
+    x = _gathered(logs, [needed.searchsorted(found).tolist() for found in places], summed=False)
+    x = np.where(np.isnan(x), np.ma.masked_invalid(x).mean(axis=0).filled(0), x)
+    return signature.panel.mean + signature.panel.deviation * standardise(x)[0]

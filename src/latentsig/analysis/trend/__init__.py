@@ -1,0 +1,1 @@
+"""Genes that progress across ordered stages."""

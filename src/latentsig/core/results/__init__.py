@@ -1,1 +1,0 @@
-"""What each analysis found. Tables are DataFrames whose columns the manual lists."""

@@ -1,0 +1,1 @@
+"""Annotation, gene sets, rankings and networks."""

@@ -1,0 +1,128 @@
+"""Gene lists and rankings."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from latentsig.core.errors import InputError, examples
+from latentsig.core.journal import Journal
+from latentsig.genes.dates import repair_dates
+from latentsig.io.knowledge.rankings import ranking_columns, stated_column
+from latentsig.io.matrix.columns import ID_NAMES, SYMBOL_NAMES, repeated
+from latentsig.io.text.files import is_path, record
+from latentsig.io.text.layout import Row, find_header, is_number, is_remark, reach
+from latentsig.io.text.numbers import is_missing, read_numbers
+from latentsig.io.text.tables import as_text, fold, frame_as_text, named_column, read_rows, table_of
+
+# The columns of this product's own tables that hold a gene list and not a ranking.
+_LIST_TABLES = ("stability", "publishedcall")
+# A score, even a mistyped one, and not a column's name.
+_SCORE = re.compile(r"\d[.,]\d|^\W*(\d|inf(inity)?$)", re.I)
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
+    present = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum(is_number(cell) or fold(cell) == "inf" for cell in present) > len(present)
+
+
+def _table(name: str, rows: list[Row], journal: Journal) -> pd.DataFrame:
+    """Ids and whatever stands beside them. These files often have no header."""
+    rows = [row for row in rows if not is_remark(row)]
+    if not rows:
+        raise InputError(f"{name}: it holds no genes. Give one gene a line.")
+    if 2 * sum(reach(row) > 1 for row in rows) <= len(rows):
+        # Ids have no spaces, so a line with several words above them is a title.
+        ids = [row[0] for row in rows if fold(row[0]) not in ID_NAMES and len(row[0].replace(" /// ", "").split()) == 1]
+        return pd.DataFrame({"gene": ids}, dtype=object)
+    if len(rows) == 1 and not _is_numeric(rows[0][1:]):
+        return pd.DataFrame({"gene": [cell for cell in rows[0] if cell]}, dtype=object)
+    header = find_header(name, rows)
+    first = rows[header.index]
+    if fold(first[0]) not in ("", *ID_NAMES) and all(is_missing(cell) or _SCORE.search(cell) for cell in first[1:]):
+        names = ["gene", *(f"score{i or ''}" for i in range(len(first) - 1))]
+        rows = [names, *(row for row in rows[header.index :])]
+    return table_of(name, rows, journal)
+
+
+def _gene_table(source: Any, journal: Journal) -> tuple[str, pd.DataFrame]:
+    if is_path(source):
+        return str(source), _table(str(source), read_rows(record(source, journal), journal), journal)
+    if isinstance(source, Mapping):
+        source = pd.Series(source)
+    if isinstance(source, pd.DataFrame) and named_column(list(map(str, source.columns)), "gene") is not None:
+        return "the gene table", frame_as_text(source.reset_index(drop=True))
+    if isinstance(source, pd.DataFrame) or (
+        isinstance(source, pd.Series) and not isinstance(source.index, pd.RangeIndex) and source.dtype.kind in "fi"
+    ):
+        return "the ranking", frame_as_text(pd.DataFrame(source))
+    return "the gene list", pd.DataFrame({"gene": [as_text(gene) for gene in source]}, dtype=object)
+
+
+def _ids(table: pd.DataFrame, journal: Journal) -> list[str]:
+    """Symbols where a table has them, since its own ids may be probes."""
+    names = list(table.columns)
+    ids, symbol = list(table.iloc[:, named_column(names, *ID_NAMES) or 0]), named_column(names, *SYMBOL_NAMES)
+    return repair_dates(
+        ids if symbol is None else [s or i for s, i in zip(table.iloc[:, symbol], ids, strict=True)], journal
+    )
+
+
+def _listed(name: str, table: pd.DataFrame, journal: Journal) -> list[str]:
+    if "published_call" in table and "label" in table:
+        table = table[table["label"] == "progressive"]
+    genes = [gene for gene in dict.fromkeys(_ids(table, journal)) if gene]
+    if not genes:
+        raise InputError(f"{name}: it holds no genes. Give one gene a line.")
+    return genes
+
+
+def read_gene_list(source: Any, journal: Journal) -> list[str]:
+    """From a list, a ranking or a table of results; of a `trends.tsv`, the progressive genes."""
+    return _listed(*_gene_table(source, journal), journal)
+
+
+def read_genes(source: Any, journal: Journal, rank_by: str | None = None) -> list[str] | pd.DataFrame:
+    """A gene list; or, where numbers stand beside the genes, their rankings, indexed by gene."""
+    name, table = _gene_table(source, journal)
+    names = list(table.columns)
+    key = named_column(names, *ID_NAMES) or 0
+    scores = [i for i in range(key + 1, len(names)) if fold(names[i]) not in ID_NAMES and _is_numeric(table.iloc[:, i])]
+    if not scores and name.lower().endswith((".rnk", ".rnk.gz")):
+        raise InputError(f"{name}: found no scores. A ranking has a gene and a number on each line.")
+    if rank_by is not None:
+        chosen = [stated_column(name, [names[i] for i in scores], rank_by)]
+    elif not scores or named_column(names, *_LIST_TABLES) is not None:
+        return _listed(name, table, journal)
+    else:
+        chosen = ranking_columns(name, {names[i]: table.iloc[:, i].tolist() for i in scores})
+    if len(scores) > 1:
+        ranked = f'column "{chosen[0]}"' if len(chosen) == 1 else f"each of its {len(chosen)} columns"
+        hint = "" if rank_by else " --rank-by overrides this."
+        journal.decide(f"{Path(name).name}: genes are ranked by {ranked}.{hint}")
+    scores = [i for i in scores if names[i] in chosen]
+    ids = _ids(table, journal)
+    columns = {
+        names[i]: read_numbers(name, list(table.iloc[:, i]), lambda row: f'{name}, gene "{ids[row][:40]}"')
+        for i in scores
+    }
+    rankings = pd.DataFrame(columns, ids).drop(index="", errors="ignore")
+    for column, values in rankings.items():
+        if np.isinf(values).any():
+            raise InputError(
+                f"{name}: {examples(values.index[np.isinf(values)])} have infinite scores. Give them finite ones."
+            )
+        if values.nunique() < 2:
+            raise InputError(
+                f'{name}: every score in "{column}" is the same, so it ranks nothing. Give a statistic such as t.'
+            )
+        if values.isna().any():
+            journal.note(f'Left out {values.isna().sum()} gene(s) without a score in "{column}".')
+    if twice := repeated(list(rankings.index)):
+        journal.note(
+            f"{len(twice)} gene(s) are in the ranking more than once, and got their mean score: {examples(twice)}."
+        )
+    return rankings.set_axis(["score"], axis=1) if len(scores) == 1 else rankings

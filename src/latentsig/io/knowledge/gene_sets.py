@@ -1,0 +1,75 @@
+"""Collections of gene sets."""
+
+import csv
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from latentsig.core.cohort import GeneSets
+from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
+from latentsig.genes.bundled import DATA, GO_BRANCHES
+from latentsig.genes.dates import repair_dates
+from latentsig.genes.identifiers import to_labels
+from latentsig.io.text.files import TextFile, is_path, record
+from latentsig.io.text.layout import clean
+from latentsig.io.text.tables import as_text
+
+
+def _gmt(path: Path, journal: Journal) -> dict[str, list[str]]:
+    """Name, description, genes. Rows are ragged, so the separator is whichever is most common."""
+    lines = [line for line in TextFile(path).lines() if line.strip()]
+    top = "".join(lines[:200])
+    delimiter = "\t" if 3 * top.count("\t") > max(top.count(";"), top.count(",")) else max(";,", key=top.count)
+    sets: dict[str, list[str]] = {}
+    for line in lines:
+        try:
+            name, *cells = [clean(cell) for cell in next(csv.reader([line], delimiter=delimiter))]
+        except csv.Error as error:
+            raise InputError(f'{path}: cannot read the line that starts "{line[:30]}" ({error}). Correct it.') from None
+        # Enrichr writes "GENE,1.0".
+        genes = [cell.partition(",")[0] for cell in cells[1:] if cell]
+        if genes and not name.startswith("#"):
+            if name in sets and set(sets[name]) != set(genes):
+                journal.note(f'{path.name}: several different sets are called "{name}"; later ones are numbered.')
+                name = f"{name} ({len(sets) + 1})"
+            sets[name] = genes
+    if not sets:
+        raise InputError(
+            f"{path}: found no gene sets. A GMT line has a name, a description and then genes, between tabs."
+        )
+    return sets
+
+
+def _bundled(key: str) -> GeneSets:
+    rows = (line.rstrip("\n").split("\t") for line in TextFile(DATA / f"{key}.gmt.gz").lines())
+    return GeneSets(GO_BRANCHES[key], {row[0]: tuple(row[2:]) for row in rows})
+
+
+def read_collections(sources: Any, journal: Journal, as_written: frozenset[str] = frozenset()) -> list[GeneSets]:
+    """GMT files, mappings of name to genes, or `go_bp`, `go_cc`, `go_mf`; by default those three.
+
+    Members become current symbols, unless most of them are already among the ids in `as_written`.
+    """
+    sources = [sources] if is_path(sources) or isinstance(sources, Mapping) else list(sources or GO_BRANCHES)
+    collections: list[GeneSets] = []
+    for source in sources:
+        if isinstance(source, str) and source in GO_BRANCHES:
+            collections.append(_bundled(source))
+            continue
+        if isinstance(source, Mapping):
+            name, sets = "sets", {str(key): [as_text(gene) for gene in genes] for key, genes in source.items()}
+        else:
+            name, sets = (
+                Path(source).name.removesuffix(".gz").removesuffix(".gmt"),
+                _gmt(record(source, journal), journal),
+            )
+        members = sorted({gene for genes in sets.values() for gene in genes})
+        repaired = repair_dates(members, journal)
+        literal = 2 * len(as_written.intersection(repaired)) > min(len(members), len(as_written)) > 0
+        label = dict(zip(members, repaired if literal else to_labels(repaired), strict=True))
+        name += f" ({len(collections) + 1})" if any(other.name == name for other in collections) else ""
+        collections.append(
+            GeneSets(name, {key: tuple(label[gene] for gene in genes) for key, genes in sets.items()}, literal)
+        )
+    return collections

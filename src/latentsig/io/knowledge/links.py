@@ -1,0 +1,174 @@
+"""Protein networks: STRING's exports and bulk links, and plain edge lists."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from latentsig.core.arrays import Array
+from latentsig.core.errors import InputError, did_you_mean
+from latentsig.core.journal import Journal
+from latentsig.core.recipe import NetworkSettings, load_recipe
+from latentsig.genes.identifiers import to_labels
+from latentsig.io.matrix.delimited import open_text
+from latentsig.io.text.files import TextFile, readable, record
+from latentsig.io.text.layout import find_header
+from latentsig.io.text.numbers import read_numbers
+from latentsig.io.text.tables import WORKBOOKS, fold, frame_as_text, named_column, read_rows, table_of
+
+# Each channel's column in STRING's bulk files and in its exports.
+CHANNELS = {
+    "experimental": ("experimental", "experiments", "experimentallydeterminedinteraction", "escore"),
+    "database": ("database", "databaseannotated", "dscore"),
+    "coexpression": ("coexpression", "ascore"),
+    "textmining": ("textmining", "automatedtextmining", "tscore"),
+    "neighborhood": ("neighborhood", "neighborhoodonchromosome", "nscore"),
+    "fusion": ("fusion", "genefusion", "fscore"),
+    "cooccurrence": ("cooccurence", "phylogeneticcooccurrence", "pscore"),
+    "combined": ("combinedscore",),
+}
+_STRING_PRIOR = 0.041
+_ENDS = ("node1", "gene1", "protein1", "preferrednamea", "source", "from", "genea", "a"), (
+    "node2", "gene2", "protein2", "preferrednameb", "target", "to", "geneb", "b",
+)  # fmt: skip
+
+
+# The key in an edge table's `attrs` of the filter that it has passed.
+EDGE_FILTER = "edge_filter"
+
+
+@dataclass(frozen=True)
+class EdgeFilter:
+    """Edges were kept if these channels together gave them at least `min_score`."""
+
+    channels: tuple[str, ...]
+    min_score: float
+
+
+def _choose_filter(
+    name: str, names: list[str], settings: NetworkSettings, stated: Collection[str], journal: Journal
+) -> EdgeFilter | None:
+    """Default settings give way to what the file has. Those that the user chose are applied or refused."""
+    channels = tuple(dict.fromkeys(settings.channels))
+    for channel in channels:
+        if channel not in CHANNELS:
+            raise InputError(
+                f'There is no channel "{channel}".{did_you_mean(channel, CHANNELS)} Known: {", ".join(CHANNELS)}.'
+            )
+    if "combined" in channels and len(channels) > 1:
+        raise InputError('--channels: "combined" already includes the others. Give it alone, or leave it out.')
+    present = [channel for channel in CHANNELS if named_column(names, *CHANNELS[channel]) is not None]
+    lacking = ", ".join(channel for channel in channels if channel not in present)
+    if not lacking:
+        return EdgeFilter(channels, settings.min_score)
+    default = load_recipe().network
+    has = f"Its channels: {', '.join(present) or 'none'}."
+    if "channels" in stated or settings.channels != default.channels:
+        raise InputError(
+            f"{name}: it has no scores for {lacking}. {has} Change or leave out --channels (network.channels in a"
+            " recipe)."
+        )
+    if "combined" in present:
+        journal.decide(f"{Path(name).name} has no scores for {lacking}, so its combined score was used.")
+        return EdgeFilter(("combined",), settings.min_score)
+    if "min_score" in stated or settings.min_score != default.min_score:
+        raise InputError(
+            f"{name}: it has no scores for {lacking} to filter by. {has} Leave out --min-score (network.min_score in a"
+            ' recipe), name its channels, or call its column of scores "combined_score".'
+        )
+    journal.decide(f"{Path(name).name} has no scores for {lacking}, so every edge was used.")
+    return None
+
+
+def _score_columns(names: list[str], applied: EdgeFilter | None) -> list[int]:
+    columns = [named_column(names, *CHANNELS[channel]) for channel in applied.channels] if applied else []
+    return [column for column in columns if column is not None]
+
+
+def _confident(scores: Array, limit: float) -> Array:
+    """Channels combine as STRING's do: each without the prior, as independent evidence, and the prior added back."""
+    doubt = np.prod(1 - np.maximum(np.nan_to_num(scores) - _STRING_PRIOR, 0) / (1 - _STRING_PRIOR), axis=0)
+    return 1 - doubt * (1 - _STRING_PRIOR) >= limit - 1e-9
+
+
+def _bulk_links(path: Path, names: list[str], delimiter: str, applied: EdgeFilter | None, journal: Journal) -> Array:
+    """STRING's millions of links, filtered as they stream by. Its protein table beside them gives the names."""
+    tables = sorted(path.parent.glob("*protein.info*"))
+    if not tables:
+        raise InputError(
+            f"{path} has STRING's protein ids. Put its protein.info file beside it; `latentsig fetch string` gets both."
+        )
+    wanted = [names[column] for column in _score_columns(names, applied)]
+    types = dict.fromkeys(names[:2], pa.string()) | dict.fromkeys(wanted, pa.float64())
+    options, kept = csv.ConvertOptions(column_types=types, include_columns=list(types)), [np.empty((0, 2), object)]
+    try:
+        with readable(path), TextFile(path).open() as stream:
+            for batch in csv.open_csv(
+                stream, parse_options=csv.ParseOptions(delimiter=delimiter), convert_options=options
+            ):
+                scores = np.array([batch[name].to_numpy(zero_copy_only=False) for name in wanted]) / 1000
+                batch = batch.filter(_confident(scores, applied.min_score)) if applied else batch
+                kept.append(np.column_stack([batch[name].to_numpy(zero_copy_only=False) for name in names[:2]]))
+    except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
+        raise InputError(f"{path}: not a whole STRING links file ({str(error)[:200]}). Download it again.") from None
+    symbol = dict(line.split("\t")[:2] for line in TextFile(record(tables[0], journal)).lines() if "\t" in line)
+    codes, proteins = pd.factorize(np.vstack(kept).ravel())
+    return np.array([symbol.get(protein, protein).strip() for protein in proteins], object)[codes].reshape(-1, 2)
+
+
+def _edge_table(path: Path, journal: Journal) -> pd.DataFrame:
+    rows = read_rows(path, journal)
+    rows = rows[next((i for i, row in enumerate(rows[:5]) if named_column(row, *_ENDS[1][:4]) is not None), 0) :]
+    header = find_header(str(path), rows)
+    first = header.names
+    if named_column(first, *_ENDS[0][:-1]) is None and not any(
+        word in fold(first[0]) for word in ("gene", "symbol", "protein", "node", "interactor")
+    ):
+        rows = [[f"column {i + 1}" for i in range(len(first))], *rows[header.index :]]
+    return table_of(str(path), rows, journal)
+
+
+def read_edges(source: Any, settings: NetworkSettings, journal: Journal, stated: Collection[str] = ()) -> pd.DataFrame:
+    """Two columns of current symbols, or of the file's own names where it has no symbol. Its `attrs` hold the filter
+    that was applied. `stated` names the settings that were given as options."""
+    name = "the edges DataFrame" if isinstance(source, pd.DataFrame) else str(source)
+    path = None if isinstance(source, pd.DataFrame) else record(source, journal)
+    opening = open_text(path) if path and path.suffix.lower() not in WORKBOOKS else None
+    if (
+        path
+        and opening
+        and opening.rows[0][:2] == ["protein1", "protein2"]
+        and opening.rows[-1][0].split(".")[0].isdigit()
+    ):
+        applied = _choose_filter(name, opening.rows[0], settings, stated, journal)
+        pairs = _bulk_links(path, opening.rows[0], opening.delimiter, applied, journal)
+    else:
+        table = _edge_table(path, journal) if path else frame_as_text(source.reset_index(drop=True))
+        names = list(table.columns)
+        if len(names) < 2:
+            raise InputError(f"{name}: it has one column. An edge list has two genes on each line.")
+        ends = [named_column(names, *choices) for choices in _ENDS]
+        # In Cytoscape's SIF the middle column is the kind of interaction.
+        pairs = table.iloc[
+            :, ends if None not in ends else [0, 2 if name.endswith(".sif") and len(names) > 2 else 1]
+        ].to_numpy(object)
+        applied = _choose_filter(name, names, settings, stated, journal)
+        if columns := _score_columns(names, applied):
+            scores = np.array(
+                [read_numbers(name, list(table.iloc[:, c]), lambda i: f"{name}, edge {i + 1}") for c in columns]
+            )
+            pairs = pairs[
+                _confident(scores / (1000 if (scores > 1).sum() > (scores > 0).sum() / 2 else 1), settings.min_score)
+            ]
+    pairs = pairs[(pairs != "").all(axis=1)]
+    if not len(pairs):
+        raise InputError(f"{name}: no edge is left. Check the file, or lower --min-score (now {settings.min_score:g}).")
+    codes, genes = pd.factorize(pairs.ravel())
+    edges = pd.DataFrame(to_labels(genes)[codes].reshape(-1, 2), columns=["gene1", "gene2"], dtype=object)
+    edges.attrs[EDGE_FILTER] = applied
+    return edges

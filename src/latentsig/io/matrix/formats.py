@@ -1,0 +1,87 @@
+"""Choosing the reader for a matrix."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
+from latentsig.io.matrix import broad, count_files, frames, geo, long_tables
+from latentsig.io.matrix.delimited import grid_of_rows, open_text, read_delimited
+from latentsig.io.matrix.grid import Grid
+from latentsig.io.text.files import existing, is_path, record
+from latentsig.io.text.tables import frame_as_text, is_workbook, read_rows, read_table, table_of
+
+
+def read_grid(source: Any, journal: Journal) -> Grid:
+    """A matrix from a path, a DataFrame or an AnnData object."""
+    if isinstance(source, pd.DataFrame):
+        if source.shape[1] > long_tables.MOST_COLUMNS:
+            return frames.frame_grid(source, journal)
+        as_matrix = partial(frames.frame_grid, source)
+        return _wide_or_long(frames.FRAME_NAME, as_matrix, partial(frame_as_text, source), journal)
+    if hasattr(source, "obs_names"):
+        return frames.anndata_grid(source, journal)
+    if not is_path(source):
+        raise InputError(f"The matrix is a {type(source).__name__}. Give a path, a DataFrame or an AnnData object.")
+    if existing(source).is_dir():
+        return count_files.read_folder(existing(source), journal)
+    grid = count_files.one_strand(_read_file(existing(source), journal), journal)
+    record(source, journal)
+    return grid
+
+
+def _read_file(path: Path, journal: Journal) -> Grid:
+    name = str(path)
+    ending = path.suffix.lower()
+    if is_workbook(path):
+        rows = read_rows(path, journal)
+        if not rows:
+            raise InputError(f"{path}: the workbook is empty. Check that it is the right file.")
+        as_table = partial(table_of, name, rows, Journal())
+        grid = _wide_or_long(name, partial(grid_of_rows, name, rows), as_table, journal)
+        return replace(grid, format="workbook") if grid.format == "table" else grid
+    if ending in (".parquet", ".pq"):
+        return _wide_or_long(name, partial(frames.read_parquet, path), partial(frames.parquet_text, path), journal)
+    if ending == ".h5ad":
+        return replace(frames.anndata_grid(frames.open_h5ad(path), journal, name), format="h5ad")
+    opening = open_text(path)
+    if broad.is_gct(opening.rows):
+        return broad.read_gct(opening, journal)
+    if geo.is_series_matrix(opening.rows):
+        return geo.read_series_matrix(opening, journal)
+    if geo.is_soft(opening.rows):
+        return geo.read_soft(opening, journal)
+    if len(opening.rows[-1]) > long_tables.MOST_COLUMNS:
+        return read_delimited(opening, journal)
+    return _wide_or_long(name, partial(read_delimited, opening), partial(read_table, path, Journal()), journal)
+
+
+def _wide_or_long(
+    name: str, as_matrix: Callable[[Journal], Grid], as_table: Callable[[], pd.DataFrame], journal: Journal
+) -> Grid:
+    """A narrow table that is no matrix, or whose ids all come again and again, may be a long one."""
+
+    def as_long() -> Grid | None:
+        table = pd.DataFrame()
+        with suppress(InputError):
+            table = as_table()
+        return long_tables.widen(name, table, journal)
+
+    trial = Journal()
+    try:
+        grid = as_matrix(trial)
+    except InputError:
+        if long := as_long():
+            return long
+        raise
+    if 3 * len(set(grid.row_ids)) <= 2 * len(grid.row_ids) and (long := as_long()):
+        return long
+    for text in trial.notes:
+        (journal.decide if text in trial.decisions else journal.note)(text)
+    return grid

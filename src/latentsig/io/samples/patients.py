@@ -1,0 +1,35 @@
+"""Which samples the sample table gives to one patient."""
+
+import re
+
+import numpy as np
+
+from latentsig.core.arrays import Array
+from latentsig.io.samples import barcodes
+from latentsig.io.samples.columns import Clinical
+from latentsig.io.text.tables import fold
+
+_PATIENT = re.compile(r"(bcr)?((patient|subject|individual|donor|participant)(id|no|number|code|barcode)?|caseid)")
+
+
+def _patient_column(clinical: Clinical, group: str | None) -> str | None:
+    """Other columns are judged later, by whether their samples are alike."""
+    if group:
+        return clinical.find(group)
+    if all(map(barcodes.patient_of, clinical.table.index)):
+        return None
+    evident = (c for c in clinical.table if _PATIENT.fullmatch(fold(c)) and clinical.table[c].nunique() > 3)
+    return next(evident, None)
+
+
+def patients_of(clinical: Clinical, group: str | None) -> tuple[Array, str]:
+    """Each sample's patient as a code, and in words what says so, if anything does."""
+    column = _patient_column(clinical, group)
+    if column is None:
+        patients = [barcodes.patient_of(sample) or "" for sample in clinical.table.index]
+        origin = "their TCGA barcodes" if any(patients) else ""
+    else:
+        patients = list(clinical.cells(column))
+        origin = f'column "{column}"'
+    first_of: dict[str | int, int] = {}
+    return np.array([first_of.setdefault(patient or i, len(first_of)) for i, patient in enumerate(patients)]), origin

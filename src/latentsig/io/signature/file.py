@@ -1,0 +1,195 @@
+"""`model.sig`: a zip of JSON and NumPy arrays. `docs/signature-file.md` describes the format."""
+
+import hashlib
+import io
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Kind
+from latentsig.core.errors import InputError
+from latentsig.core.fitted import Encoder, Forest, Levelling, Linear, Normaliser, Predictor, StageModel
+from latentsig.core.signature import Panel, Reference, Signature
+from latentsig.io.signature.checks import check_signature
+from latentsig.io.text.files import PathName, existing
+
+FORMAT_VERSION = 2
+_MANIFEST, _CHECKSUMS = "signature.json", "checksums.json"
+_MOST_BYTES = 1 << 29
+
+
+class _Version(msgspec.Struct):
+    format: Literal["latentsig signature"]
+    format_version: int
+
+
+class _Levelling(msgspec.Struct):
+    tolerance: float
+    floor: float | None
+
+
+class _Manifest(_Version):
+    outcome: str
+    kind: Kind
+    levels: tuple[str, ...]
+    verdict: Literal["signature", "not_specific", "confounded", "none", "untested"]
+    scale: Literal["counts", "linear", "log", "ct"]
+    offset: float
+    min_max: bool
+    batches: tuple[str, ...]
+    model: Literal["predictor", "stages"]
+    logistic: bool
+    linear_share: float
+    layers: int
+    threshold: float | None
+    calibration: tuple[float, float] | None
+    genes: list[str]
+    symbols: list[str]
+    fingerprints: tuple[str, ...]
+    # Since version 2.
+    levelling: _Levelling | None = None
+
+
+def _arrays_of(prefix: str, value: Any) -> dict[str, Array]:
+    found = {f"{prefix}/{field.name}": getattr(value, field.name) for field in fields(value)}
+    return {name: array for name, array in found.items() if isinstance(array, np.ndarray)}
+
+
+def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
+    reference, fitted, model = signature.reference, signature.reference.normaliser, signature.model
+    arrays = _arrays_of("normaliser", fitted) | _arrays_of("panel", signature.panel)
+    arrays |= {"log_spread": reference.log_spread, "fingerprint_places": signature.fingerprint_places}
+    levelling = fitted.levelling
+    if levelling is not None:
+        arrays |= _arrays_of("levelling", levelling)
+    if isinstance(model, Predictor):
+        arrays |= _arrays_of("forest", model.forest) | _arrays_of("linear", model.linear)
+    else:
+        arrays |= _arrays_of("stages", model)
+        for i, (weights, bias) in enumerate(model.encoder.layers):
+            arrays |= {f"encoder/weights{i}": weights, f"encoder/bias{i}": bias}
+    manifest = _Manifest(
+        format="latentsig signature",
+        format_version=FORMAT_VERSION,
+        outcome=signature.outcome,
+        kind=signature.kind,
+        levels=signature.levels,
+        verdict=signature.verdict,  # type: ignore[arg-type]
+        scale=fitted.scale,  # type: ignore[arg-type]
+        offset=fitted.offset,
+        min_max=fitted.min_max,
+        batches=reference.batches,
+        model="predictor" if isinstance(model, Predictor) else "stages",
+        logistic=isinstance(model, Predictor) and model.linear.logistic,
+        linear_share=model.linear_share if isinstance(model, Predictor) else 0.0,
+        layers=0 if isinstance(model, Predictor) else len(model.encoder.layers),
+        threshold=signature.threshold,
+        calibration=signature.calibration,
+        genes=reference.genes.tolist(),
+        symbols=reference.symbols.tolist(),
+        fingerprints=signature.fingerprints,
+        levelling=None if levelling is None else _Levelling(levelling.tolerance, levelling.floor),
+    )
+    return manifest, arrays
+
+
+def save_signature(signature: Signature, path: PathName) -> None:
+    """Write a signature file. The same signature always gives the same bytes."""
+    manifest, arrays = _contents(signature)
+    members = {_MANIFEST: msgspec.json.encode(manifest)}
+    for name, array in arrays.items():
+        buffer = io.BytesIO()
+        np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
+        members[f"{name}.npy"] = buffer.getvalue()
+    members[_CHECKSUMS] = msgspec.json.encode(
+        {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+
+
+def _members(path: Path) -> dict[str, bytes]:
+    with zipfile.ZipFile(path) as archive:
+        if sum(item.file_size for item in archive.infolist()) > _MOST_BYTES:
+            raise ValueError("it unpacks to far more than any signature")
+        members = {name: archive.read(name) for name in archive.namelist()}
+    version = msgspec.json.decode(members[_MANIFEST], type=_Version).format_version
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has the newer format version {version}; this release reads up to {FORMAT_VERSION}. Upgrade"
+            " latentsig."
+        )
+    recorded = msgspec.json.decode(members.pop(_CHECKSUMS), type=dict[str, str])
+    if version < 1 or recorded != {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}:
+        raise ValueError("its contents do not match its checksums")
+    return members
+
+
+def _signature(members: dict[str, bytes]) -> Signature:
+    told = msgspec.json.decode(members.pop(_MANIFEST), type=_Manifest)
+    arrays = {name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(data)) for name, data in members.items()}
+    if not all(array.dtype.kind in "fiu" and array.dtype.isnative for array in arrays.values()):
+        raise ValueError("an array does not hold plain numbers")
+
+    def under(prefix: str) -> dict[str, Any]:
+        return {
+            name.removeprefix(f"{prefix}/"): array for name, array in arrays.items() if name.startswith(f"{prefix}/")
+        }
+
+    model: Predictor | StageModel
+    if told.model == "predictor":
+        model = Predictor(
+            Forest(**under("forest")), Linear(**under("linear"), logistic=told.logistic), told.linear_share
+        )
+    else:
+        layers = tuple((arrays[f"encoder/weights{i}"], arrays[f"encoder/bias{i}"]) for i in range(told.layers))
+        model = StageModel(**under("stages"), encoder=Encoder(layers, "linear"))
+    levelling = None
+    if told.levelling is not None:
+        levelling = Levelling(**under("levelling"), tolerance=told.levelling.tolerance, floor=told.levelling.floor)
+    fitted = Normaliser(
+        **under("normaliser"), scale=told.scale, offset=told.offset, min_max=told.min_max, levelling=levelling
+    )
+    return Signature(
+        told.outcome,
+        told.kind,
+        told.levels,
+        told.verdict,
+        Reference(
+            np.array(told.genes, object), np.array(told.symbols, object), fitted, arrays["log_spread"], told.batches
+        ),
+        Panel(**under("panel")),
+        model,
+        told.threshold,
+        told.calibration,
+        arrays["fingerprint_places"],
+        told.fingerprints,
+    )
+
+
+def signature_path(name: PathName) -> Path:
+    path = existing(name)
+    return existing(path / "model.sig") if path.is_dir() else path
+
+
+def load_signature(name: PathName) -> Signature:
+    """Read and check a signature file, or the one in a result folder."""
+    path = signature_path(name)
+    try:
+        signature = _signature(_members(path))
+        check_signature(signature)
+    except InputError:
+        raise
+    except Exception as error:
+        # Zip, JSON and array readers each have many ways to reject bad bytes, and all mean the same to the user.
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"{path}: not a signature file, or a damaged or altered one ({cause}). Use an intact model.sig."
+        ) from None
+    return signature

@@ -1,0 +1,117 @@
+"""Opening a user's file: its checksum, its compression and its text."""
+
+import gzip
+import hashlib
+import io
+import zlib
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import charset_normalizer
+
+from latentsig.core.errors import InputError, did_you_mean
+from latentsig.core.journal import Input, Journal
+from latentsig.io.text import limits
+
+PathName = str | PathLike[str]
+
+_PROBE_BYTES = 4 << 20
+# What Unix tools, Excel's "Unicode text" and its plain CSV write. Nearly any bytes pass as the last.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+def existing(name: PathName) -> Path:
+    path = Path(name).expanduser()
+    if not path.exists():
+        beside = (other.name for other in path.parent.glob("*"))
+        raise InputError(f"{name}: no such file.{did_you_mean(path.name, beside)} Check the path.")
+    return path
+
+
+@contextmanager
+def readable(name: object) -> Iterator[None]:
+    """Turns the system's complaints about a file into an input error."""
+    try:
+        yield
+    except UnicodeError:
+        raise InputError(f"{name}: part of it is not text in the encoding it starts in. Save it as UTF-8.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"{name}: cannot be read ({cause}). Check that it is a whole file that you may read."
+        ) from None
+
+
+def sha256(path: Path) -> str:
+    with readable(path), path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def record(name: PathName, journal: Journal) -> Path:
+    """Enter a file and its checksum in the journal, once."""
+    path = existing(name)
+    if all(entry.name != str(name) for entry in journal.inputs):
+        pool = ThreadPoolExecutor(1)
+        journal.inputs.append(Input(str(name), pool.submit(sha256, path)))
+        pool.shutdown(wait=False)
+    return path
+
+
+class _Unpacked(gzip.GzipFile):
+    """Stops as soon as the output outgrows the input that has been consumed."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return self._checked(super().read(size))
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._checked(super().read1(size))
+
+    def _checked(self, data: bytes) -> bytes:
+        packed: Any = self.fileobj
+        limits.check_expansion(str(self.name), packed.tell(), self.tell())
+        return data
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def open(self) -> IO[bytes] | gzip.GzipFile:
+        return _Unpacked(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
+
+    @cached_property
+    def encoding(self) -> str:
+        with readable(self), self.open() as stream:
+            probe = stream.read(_PROBE_BYTES)
+        if len(probe) == _PROBE_BYTES:
+            probe = probe[: probe.rfind(b"\n") // 2 * 2]
+        matches = charset_normalizer.from_bytes(probe, cp_isolation=_ENCODINGS, threshold=1e9)
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+        if match is None or "\0" in str(match):
+            raise InputError(f"{self}: this is not a text file. Save it as CSV or TSV, or give it its proper ending.")
+        return match.encoding
+
+    def lines(self, most: float = limits.TABLE_CHARACTERS) -> Iterator[str]:
+        """Lines with their endings, refusing once they pass `most` characters."""
+        with readable(self), io.TextIOWrapper(self.open(), self.encoding) as text:
+            total = 0
+            while line := text.readline(limits.LINE_CHARACTERS):
+                total += len(line)
+                if total > most or len(line) == limits.LINE_CHARACTERS:
+                    raise InputError(
+                        f"{self}: it is larger than any table of this kind. Check that it is the right file."
+                    )
+                yield line.removeprefix("\ufeff")

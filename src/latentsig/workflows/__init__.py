@@ -1,1 +1,0 @@
-"""Each analysis, as steps on typed values."""
