@@ -30,9 +30,8 @@ def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
 
 kernel = _compile
 
-# Without reference counts, slicing an array or passing it to a helper is free.
-allocation_free = partial(_compile, _nrt=False)
-inlined = partial(allocation_free, forceinline=True)
+# For helpers in hot loops: once they are inlined, the compiler drops the reference counting of their arrays.
+inlined = partial(_compile, forceinline=True)
 
 # Lets sums vectorise. The order of a sum then depends on the processor, never on the thread count.
 vector_kernel = partial(_compile, fastmath={"reassoc", "contract"})

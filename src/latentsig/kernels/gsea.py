@@ -14,7 +14,13 @@ from latentsig.kernels.compile import inlined, kernel
 
 Array = NDArray[Any]
 
-_COARSE, _FINE = 12, 20
+# Points at which the place of the last passage is integrated: first to find it, then to measure it.
+_COARSE = 12
+_FINE = 20
+_MOST_STEPS = 40
+_MOST_HALVINGS = 30
+# The fine pass covers the places whose log density is within this of the peak.
+_LOG_REACH = 5
 
 
 @inlined
@@ -23,8 +29,13 @@ def _extremes(places: Array, start: int, size: int, weights: Array) -> tuple[flo
     total = 0.0
     for i in range(size):
         total += weights[places[np.uint64(start + i)]]
-    scale, even = (1 / total, 0.0) if total > 0 else (0.0, 1 / size)
-    fall, risen, high, low = 1 / (len(weights) - size), 0.0, -1.0, 1.0
+    # A set without weight rises evenly.
+    scale = 1 / total if total > 0 else 0.0
+    even = 0.0 if total > 0 else 1 / size
+    fall = 1 / (len(weights) - size)
+    risen = 0.0
+    high = -1.0
+    low = 1.0
     for i in range(size):
         place = places[np.uint64(start + i)]
         fallen = (np.int64(place) - i) * fall
@@ -39,7 +50,12 @@ def score_sets(places: Array, bounds: Array, weights: Array, out: Array) -> None
     """Each set's enrichment score: the extreme that is further from zero."""
     for s in range(len(out)):
         high, low = _extremes(places, bounds[s], bounds[s + 1] - bounds[s], weights)
-        out[s] = high if high > -low else low if high < -low else 0.0
+        if high > -low:
+            out[s] = high
+        elif high < -low:
+            out[s] = low
+        else:
+            out[s] = 0.0
 
 
 @kernel
@@ -59,15 +75,18 @@ def draw_sets(uniform: Array, genes: int, out: Array) -> None:
 def score_nested(keys: Array, shift: int, sizes: Array, weights: Array, out: Array) -> None:
     """Scores of random sets of descending `sizes`. A row of `keys` is sorted (place << shift | arrival), and the set of
     size k is its first k arrivals, so one sort serves every size."""
-    places, arrivals = np.empty(keys.shape[1], np.uint32), np.empty(keys.shape[1], np.uint32)
+    places = np.empty(keys.shape[1], np.uint32)
+    arrivals = np.empty(keys.shape[1], np.uint32)
     for row in range(len(keys)):
         count = keys.shape[1]
         for i in range(count):
-            places[i], arrivals[i] = keys[row, i] >> shift, keys[row, i] & ((1 << shift) - 1)
+            places[i] = keys[row, i] >> shift
+            arrivals[i] = keys[row, i] & ((1 << shift) - 1)
         for s in range(len(sizes)):
             kept = np.uint64(0)
             for i in range(count):
-                places[kept], arrivals[kept] = places[i], arrivals[i]
+                places[kept] = places[i]
+                arrivals[kept] = arrivals[i]
                 kept += np.uint64(arrivals[i] < sizes[s])
             count = sizes[s]
             high, low = _extremes(places, 0, count, weights)
@@ -78,20 +97,31 @@ def score_nested(keys: Array, shift: int, sizes: Array, weights: Array, out: Arr
 def _moments(edges: Array, levels: Array, t: float, c: float, bonus: float, alpha: float, tilt: float) -> Any:
     """Sums over genes when each joins a set with log-odds alpha + tilt g. Up to place t, g = (1 - c) w + bonus; after
     it, g = -c w. Genes are in bins of one weight w."""
-    cumulant = count = mean = v00 = v01 = v11 = hits = mass = 0.0
+    cumulant = count = mean = hits = mass = 0.0
+    # The covariance matrix of the set's size and its sum of g.
+    v00 = v01 = v11 = 0.0
     for b in range(len(levels)):
         for before in (True, False):
-            genes = min(edges[b + 1], t) - edges[b] if before else edges[b + 1] - max(edges[b], t)
+            if before:
+                genes = min(edges[b + 1], t) - edges[b]
+                g = (1 - c) * levels[b] + bonus
+            else:
+                genes = edges[b + 1] - max(edges[b], t)
+                g = -c * levels[b]
             if genes > 0:
-                g = (1 - c) * levels[b] + bonus if before else -c * levels[b]
                 odds = alpha + tilt * g
                 small = exp(-abs(odds))
                 chance = (1 if odds > 0 else small) / (1 + small)
                 variance = genes * small / (1 + small) ** 2
                 cumulant += genes * (max(odds, 0.0) + log1p(small))
-                count, mean = count + genes * chance, mean + genes * chance * g
-                v00, v01, v11 = v00 + variance, v01 + variance * g, v11 + variance * g * g
-                hits, mass = hits + before * genes * chance, mass + genes * chance * levels[b]
+                count += genes * chance
+                mean += genes * chance * g
+                v00 += variance
+                v01 += variance * g
+                v11 += variance * g * g
+                if before:
+                    hits += genes * chance
+                mass += genes * chance * levels[b]
     return cumulant, count, mean, v00, v01, v11, hits, mass
 
 
@@ -103,30 +133,48 @@ def _log_last_passage(edges: Array, levels: Array, k: int, score: float, t: floa
     ballot theorem. The sum is linearised about the tilted set, so `state` (alpha, tilt, hits, mass) is iterated.
     """
     n = edges[-1]
-    alpha, tilt, hits, mass = state[0], state[1], min(state[2], t), state[3]
+    alpha = state[0]
+    tilt = state[1]
+    hits = min(state[2], t)
+    mass = state[3]
     value = determinant = c = 0.0
-    for _ in range(40):
-        c, bonus = min(score + (t - hits) / (n - k), 1 - 1e-4), mass / (n - k)
+    for _step in range(_MOST_STEPS):
+        c = min(score + (t - hits) / (n - k), 1 - 1e-4)
+        bonus = mass / (n - k)
         target = hits * bonus
         cumulant, count, mean, v00, v01, v11, new_hits, new_mass = _moments(edges, levels, t, c, bonus, alpha, tilt)
-        value, determinant = cumulant - alpha * k - tilt * target, v00 * v11 - v01 * v01
+        value = cumulant - alpha * k - tilt * target
+        determinant = v00 * v11 - v01 * v01
         if not determinant > 0:
             return -np.inf
         d_alpha = (v11 * (k - count) - v01 * (target - mean)) / determinant
         d_tilt = (v00 * (target - mean) - v01 * (k - count)) / determinant
         gain = d_alpha * (k - count) + d_tilt * (target - mean)
-        if gain < 1e-3 and abs(new_hits - hits) < 0.01 + 1e-3 * k and abs(new_mass - mass) < 0.01 * mass:
+        hits_settled = abs(new_hits - hits) < 0.01 + 1e-3 * k
+        mass_settled = abs(new_mass - mass) < 0.01 * mass
+        if gain < 1e-3 and hits_settled and mass_settled:
             break
-        for _ in range(30):
-            trial = _moments(edges, levels, t, c, bonus, alpha + d_alpha, tilt + d_tilt)
-            if trial[0] - (alpha + d_alpha) * k - (tilt + d_tilt) * target <= value + 1e-9:
+        # Halve Newton's step until the objective falls.
+        for _halving in range(_MOST_HALVINGS):
+            trial_alpha = alpha + d_alpha
+            trial_tilt = tilt + d_tilt
+            cumulant, count, _, _, _, _, new_hits, new_mass = _moments(
+                edges, levels, t, c, bonus, trial_alpha, trial_tilt
+            )
+            if cumulant - trial_alpha * k - trial_tilt * target <= value + 1e-9:
                 break
-            d_alpha, d_tilt = d_alpha / 2, d_tilt / 2
-        alpha, tilt = alpha + d_alpha, tilt + d_tilt
-        hits, mass = min(trial[6] * k / trial[1], t), trial[7] * k / trial[1]
+            d_alpha /= 2
+            d_tilt /= 2
+        alpha += d_alpha
+        tilt += d_tilt
+        hits = min(new_hits * k / count, t)
+        mass = new_mass * k / count
     else:
         return -np.inf
-    state[0], state[1], state[2], state[3] = alpha, tilt, hits, mass
+    state[0] = alpha
+    state[1] = tilt
+    state[2] = hits
+    state[3] = mass
     b = 0
     while edges[b + 1] <= t:
         b += 1
@@ -144,23 +192,33 @@ def log_tail(edges: Array, levels: Array, k: int, score: float) -> float:
     Integrates over the place of the last passage: coarsely to find where it lies, then finely. `levels` has mean 1."""
     n = edges[-1]
     last = min((1 - score) * (n - k) + k, n - 1)
-    state, logs = np.empty(4), np.empty(_FINE)
-    low, high, peak = 0.0, 1.0, -np.inf
+    state = np.empty(4)
+    logs = np.empty(_FINE)
+    low = 0.0
+    high = 1.0
+    peak = -np.inf
     for points in (_COARSE, _FINE):
-        state[0], state[1], state[2], state[3] = log(k / (n - k)), 0.0, k * last / n, k
-        step, peak = (high - low) / points, -np.inf
+        state[0] = log(k / (n - k))
+        state[1] = 0.0
+        state[2] = k * last / n
+        state[3] = k
+        step = (high - low) / points
+        peak = -np.inf
         for i in range(points):
             # Places go as the square of u, since early ones change the fastest.
             u = low + (i + 0.5) * step
-            logs[i] = _log_last_passage(edges, levels, k, score, last * u * u, state) + log(2 * last * u * step)
+            density = _log_last_passage(edges, levels, k, score, last * u * u, state)
+            logs[i] = density + log(2 * last * u * step)
             peak = max(peak, logs[i])
         if points == _COARSE and peak > -np.inf:
-            first, final = 0, points - 1
-            while logs[first] < peak - 5:
+            first = 0
+            final = points - 1
+            while logs[first] < peak - _LOG_REACH:
                 first += 1
-            while logs[final] < peak - 5:
+            while logs[final] < peak - _LOG_REACH:
                 final -= 1
-            low, high = max(0.0, (first - 0.5) * step), min(1.0, (final + 1.5) * step)
+            low = max(0.0, (first - 0.5) * step)
+            high = min(1.0, (final + 1.5) * step)
     total = 0.0
     for i in range(_FINE):
         total += exp(logs[i] - peak) if peak > -np.inf else 0.0

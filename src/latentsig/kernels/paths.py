@@ -19,21 +19,33 @@ def add_centralities(
     """Add to `through` the share of shortest paths from `sources` that pass each node (Brandes 2001), and set each
     source's closeness, scaled by the share of nodes that it reaches (Wasserman and Faust 1994)."""
     n = len(bounds) - 1
-    distance, queue = np.empty(n, np.int32), np.empty(n, np.uint32)
-    paths, credit = np.empty(n), np.empty(n)
-    onward, starts = np.empty(len(neighbours) + 1, np.uint32), np.empty(n + 1, np.uint64)
+    distance = np.empty(n, np.int32)
+    queue = np.empty(n, np.uint32)
+    paths = np.empty(n)
+    credit = np.empty(n)
+    onward = np.empty(len(neighbours) + 1, np.uint32)
+    starts = np.empty(n + 1, np.uint64)
     for source in sources:
-        distance[:], paths[:] = -1, 0.0
-        distance[source], paths[source], queue[0] = 0, 1.0, source
-        head, tail, total, used = 0, 1, 0, np.uint64(0)
+        distance[:] = -1
+        paths[:] = 0.0
+        distance[source] = 0
+        paths[source] = 1.0
+        queue[0] = source
+        head = 0
+        tail = 1
+        total = 0
+        used = np.uint64(0)
         while head < tail:
             node = queue[head]
-            further, starts[head] = distance[node] + 1, used
+            further = distance[node] + 1
+            starts[head] = used
             for edge in range(bounds[node], bounds[node + 1]):
                 other = neighbours[np.uint64(edge)]
                 if distance[other] < 0:
-                    distance[other], queue[tail] = further, other
-                    tail, total = tail + 1, total + further
+                    distance[other] = further
+                    queue[tail] = other
+                    tail = tail + 1
+                    total = total + further
                 onward[used] = other
                 used += np.uint64(distance[other] == further)
             for edge in range(starts[head], used):
@@ -41,7 +53,8 @@ def add_centralities(
             head += 1
         starts[tail] = used
         for i in range(tail - 1, 0, -1):
-            node, beyond = queue[i], 0.0
+            node = queue[i]
+            beyond = 0.0
             for edge in range(starts[i], starts[i + 1]):
                 beyond += credit[onward[edge]]
             through[node] += paths[node] * beyond
