@@ -54,14 +54,17 @@ def row_medians(x: Array) -> Array:
     ordered.sort(axis=1)
     observed = (~np.isnan(ordered)).sum(axis=1)
     rows = np.arange(len(ordered))
-    return (ordered[rows, np.maximum(observed - 1, 0) // 2] + ordered[rows, observed // 2]) / 2
+    lower = ordered[rows, np.maximum(observed - 1, 0) // 2]
+    upper = ordered[rows, observed // 2]
+    return (lower + upper) / 2
 
 
 def largest(scores: Array, count: int) -> Array:
     """Indices of the `count` largest scores, best first. Ties go to the lower index."""
     if not 0 < count < len(scores):
         return np.argsort(-scores, kind="stable")[:count]
-    near = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    cutoff = np.partition(scores, -count)[-count]
+    near = np.flatnonzero(scores >= cutoff)
     return near[np.argsort(-scores[near], kind="stable")[:count]]
 
 

@@ -65,7 +65,8 @@ class Cohort:
         return replace(self, values=self.values[rows], samples=self.samples[rows], clinical=clinical, groups=groups)
 
     def describe_patients(self) -> str:
-        samples, patients = len(self.groups), len(np.unique(self.groups))
+        samples = len(self.groups)
+        patients = len(np.unique(self.groups))
         if patients == samples:
             origin = f"going by {self.grouped_by}" if self.grouped_by else "since no column or profile says otherwise"
             return f"{samples:,} sample(s) were used, each as a different patient, {origin}."

@@ -16,8 +16,8 @@ from latentsig.core.errors import InputError, choose
 
 DEVICES = ("cpu", "gpu")
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 
 # Called with (label, steps done, steps in all). The command line sets it to draw progress bars.
 listener: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("listener", default=None)
@@ -26,11 +26,12 @@ _on_checkpoint: ContextVar[Callable[[int], None] | None] = ContextVar("on_checkp
 
 def checkpoint(steps: int = 0) -> None:
     """Long tasks call this as they go, so that Ctrl-C or another task's error ends them too, and progress shows."""
-    if (reached := _on_checkpoint.get()) is not None:
+    reached = _on_checkpoint.get()
+    if reached is not None:
         reached(steps)
 
 
-def _in_thread(reached: Callable[[int], None], function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+def _in_thread(reached: Callable[[int], None], function: Callable[..., _Result], *arguments: Any) -> _Result:
     token = _on_checkpoint.set(reached)
     try:
         return function(*arguments)
@@ -38,7 +39,7 @@ def _in_thread(reached: Callable[[int], None], function: Callable[..., Outcome],
         _on_checkpoint.reset(token)
 
 
-def _on_cluster(_: None, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+def _on_cluster(function: Callable[..., _Result], *arguments: Any) -> _Result:
     # Tasks may share a process, so the limit is never lifted: one task's exit would change another's sums.
     threadpool_limits(1, "blas")
     return function(*arguments)
@@ -71,7 +72,10 @@ class Runner:
     @contextmanager
     def _backend(self) -> Iterator[None]:
         if self.scheduler is None:
-            with joblib.parallel_config("threading", n_jobs=min(self.threads or 1 << 16, joblib.cpu_count())):
+            threads = joblib.cpu_count()
+            if self.threads is not None:
+                threads = min(self.threads, threads)
+            with joblib.parallel_config("threading", n_jobs=threads):
                 yield
             return
         try:
@@ -86,11 +90,16 @@ class Runner:
             yield
 
     def map(
-        self, function: Callable[[Any, Task], Outcome], shared: Any, tasks: Sequence[Task], label: str, steps: int = 0
-    ) -> list[Outcome]:
+        self, function: Callable[[Any, _Task], _Result], shared: Any, tasks: Sequence[_Task], label: str, steps: int = 0
+    ) -> list[_Result]:
         """`function(shared, task)` for each task, in order. `steps` is the sum of what they will tell `checkpoint`."""
-        report, local = None if self.quiet else listener.get(), self.scheduler is None
-        abandoned, counting, done = Event(), Lock(), 0
+        report = None if self.quiet else listener.get()
+        local = self.scheduler is None
+        # A cluster's tasks cannot report their steps.
+        total = len(tasks) + steps if local else len(tasks)
+        abandoned = Event()
+        counting = Lock()
+        done = 0
 
         def reached(more: int) -> None:
             nonlocal done
@@ -99,25 +108,28 @@ class Runner:
             with counting:
                 done += more
                 if report:
-                    report(label, done, len(tasks) + steps * local)
+                    report(label, done, total)
 
-        wrapper, hook = (_in_thread, reached) if local else (_on_cluster, None)
-        calls, outcomes = (joblib.delayed(wrapper)(hook, function, shared, task) for task in tasks), []
+        if local:
+            calls = (joblib.delayed(_in_thread)(reached, function, shared, task) for task in tasks)
+        else:
+            calls = (joblib.delayed(_on_cluster)(function, shared, task) for task in tasks)
+        results = []
         with self._backend(), threadpool_limits(1, "blas"):
             try:
                 reached(0)
-                for outcome in joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="all")(calls):
-                    outcomes.append(outcome)
+                for result in joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="all")(calls):
+                    results.append(result)
                     reached(1)
             finally:
                 abandoned.set()
-        return outcomes
+        return results
 
 
-def in_background(function: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+def in_background(function: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> Iterator[_Result]:
     """For reading, which stays on this machine: `map` on two threads, holding only a few tasks at a time."""
     with ThreadPoolExecutor(2) as pool:
-        pending = deque[Future[Outcome]]()
+        pending = deque[Future[_Result]]()
         for task in tasks:
             pending.append(pool.submit(function, task))
             if len(pending) > 2:

@@ -192,11 +192,13 @@ class Recipe(Settings, frozen=True):
         """A copy with dotted settings replaced, such as `{"ranking.genes": 20}`. A value of None changes nothing."""
         tables = self.to_dict()
         for name, value in changes.items():
-            if value is not None:
-                value = value.item() if hasattr(value, "item") else value
-                for key in reversed(name.split(".")):
-                    value = {key: value}
-                tables = _overlay(tables, value, "The options")
+            if value is None:
+                continue
+            if hasattr(value, "item"):  # A NumPy scalar.
+                value = value.item()
+            for key in reversed(name.split(".")):
+                value = {key: value}
+            tables = _overlay(tables, value, "The options")
         return _validated(tables, "The options")
 
     def to_dict(self) -> dict[str, Any]:
@@ -223,8 +225,11 @@ def load_recipe(source: "str | PathLike[str] | Recipe" = "default") -> Recipe:
 
 
 def _built_in(name: str) -> dict[str, Any]:
-    tables = tomllib.loads((resources.files(__package__) / "recipes" / f"{name}.toml").read_text("utf-8"))
-    return tables if name == "default" else _overlay(_built_in("default"), tables, name)
+    file = resources.files(__package__) / "recipes" / f"{name}.toml"
+    tables = tomllib.loads(file.read_text("utf-8"))
+    if name == "default":
+        return tables
+    return _overlay(_built_in("default"), tables, name)
 
 
 def _overlay(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[str, Any]:
@@ -244,4 +249,5 @@ def _validated(tables: dict[str, Any], place: str) -> Recipe:
         return msgspec.convert(tables, Recipe)
     except msgspec.ValidationError as error:
         finding, _, setting = str(error).replace("`", "").partition(" - at $.")
-        raise InputError(f"{place}: {setting or 'the recipe'} is not valid. {finding}. Correct that value.") from None
+        subject = setting if setting else "the recipe"
+        raise InputError(f"{place}: {subject} is not valid. {finding}. Correct that value.") from None

@@ -24,7 +24,8 @@ def _first_process() -> int:
 def _start() -> None:
     if jax.config.values["jax_compilation_cache_dir"] is None:
         folder = platformdirs.user_cache_path("latentsig") / "jax"
-        if os.access(next(path for path in (folder, *folder.parents) if path.exists()), os.W_OK):
+        nearest_existing = next(path for path in (folder, *folder.parents) if path.exists())
+        if os.access(nearest_existing, os.W_OK):
             jax.config.update("jax_compilation_cache_dir", str(folder))
             jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 

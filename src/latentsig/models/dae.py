@@ -6,6 +6,7 @@ error, or a sigmoid g and cross-entropy, the loss has the gradient z - x at g's 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import jax
@@ -42,12 +43,20 @@ class Denoiser:
             # For a single row, XLA would copy the transposed weights at every step.
             return (weights @ rows[0])[None] if len(rows) == 1 else rows @ weights.T
 
+        corruption = knobs[0]
+        input_scale = knobs[1]
+
+        def corrupted() -> Any:
+            return self._corrupt(x, genes, corruption, noise) * input_scale
+
+        def intact() -> Any:
+            return x * input_scale
+
         # The branch also makes XLA store the corrupted row; otherwise it hashes the noise again for every unit.
-        seen = jax.lax.cond(
-            knobs[0] > 0, lambda: self._corrupt(x, genes, knobs[0], noise) * knobs[1], lambda: x * knobs[1]
-        )
-        y, through_activation = jax.vjp(lambda a: activate(self.activation, a), to_units(seen) + bias)
-        z = activate("linear" if self.loss == "squared" else "sigmoid", y @ weights + decoder_bias)
+        seen = jax.lax.cond(corruption > 0, corrupted, intact)
+        y, through_activation = jax.vjp(partial(activate, self.activation), to_units(seen) + bias)
+        output = "linear" if self.loss == "squared" else "sigmoid"
+        z = activate(output, y @ weights + decoder_bias)
         error = (z - x) * genes * weight[:, None]
         (back,) = through_activation(to_units(error))
         # As outer products, one sample's terms fuse into the update and make one pass over the weights, not three.
@@ -58,8 +67,17 @@ class Denoiser:
 
     def losses(self, params: Any, x: Any, genes: Any, knobs: Any) -> Any:
         weights, bias, decoder_bias = params
-        a = activate(self.activation, x * knobs[1] @ weights.T + bias) @ weights + decoder_bias
-        return ((a - x) ** 2 / 2 if self.loss == "squared" else jax.nn.softplus(a) - x * a) @ genes
+        input_scale = knobs[1]
+        y = activate(self.activation, x * input_scale @ weights.T + bias)
+        decoded = y @ weights + decoder_bias
+        if self.loss == "squared":
+            return ((decoded - x) ** 2 / 2) @ genes
+        return (jax.nn.softplus(decoded) - x * decoded) @ genes
+
+
+def _scale(rule: tuple[float, float], genes: int) -> float:
+    factor, power = rule
+    return factor / genes**power
 
 
 def denoiser_job(data: Matrix, settings: AutoencoderSettings, seed: int, held_out: Array | None = None) -> Job:
@@ -67,12 +85,16 @@ def denoiser_job(data: Matrix, settings: AutoencoderSettings, seed: int, held_ou
     units = settings.units
     if settings.samples_per_unit:
         units = max(1, min(units, samples // settings.samples_per_unit))
-    init_scale, input_scale = (a / genes**b for a, b in (settings.init_scale, settings.input_scale))
+    init_scale = _scale(settings.init_scale, genes)
+    input_scale = _scale(settings.input_scale, genes)
     random = generator(seed, "weights")
-    draws = random.normal(size=(units, genes)) if settings.init == "normal" else random.uniform(-1, 1, (units, genes))
+    shape = (units, genes)
+    draws = random.normal(size=shape) if settings.init == "normal" else random.uniform(-1, 1, shape)
     weights = np.zeros((units, padded_genes(genes)), np.float32)
     weights[:, :genes] = init_scale * draws
-    params = weights, np.zeros(units, np.float32), np.zeros(weights.shape[1], np.float32)
+    bias = np.zeros(units, np.float32)
+    decoder_bias = np.zeros(weights.shape[1], np.float32)
+    params = (weights, bias, decoder_bias)
     model = Denoiser(settings.activation, settings.loss, settings.biases, settings.noise)
     return Job(model, params, (settings.corruption, input_scale), data, settings.training, seed, held_out)
 
@@ -81,4 +103,6 @@ def denoiser_encoder(job: Job, trained: Trained, activation: str) -> tuple[Encod
     """The trained encoder, with the input scale folded in, and the weights as genes x units."""
     weights, bias, _ = trained.params
     weights = np.ascontiguousarray(weights[:, : job.data.shape[1]].T)
-    return Encoder(((weights * np.float32(job.knobs[1]), bias),), activation), weights
+    _, input_scale = job.knobs
+    layer = (weights * np.float32(input_scale), bias)
+    return Encoder((layer,), activation), weights

@@ -28,26 +28,31 @@ class _Grower:
         n, features = x.shape
         self.columns = np.ascontiguousarray(x.T, np.float32)
         self.targets = np.ascontiguousarray(targets.T, np.float32)
-        self.draws = min(growth.bag or n, n)
-        self.rank = np.empty(self.columns.shape if self.draws > kernels.SMALL_NODE else (0, 0), np.uint32)
-        if self.rank.size:
-            np.put_along_axis(self.rank, np.argsort(self.columns, axis=1), np.arange(n, dtype=np.uint32), axis=1)
-        self.tries = min(growth.tries or isqrt(features), features)
+        self.draws = min(growth.bag, n) if growth.bag else n
+        self.tries = min(growth.tries, features) if growth.tries else isqrt(features)
+        # Only large nodes read the ranks.
+        self.rank: Array = np.empty((0, 0), np.uint32)
+        if self.draws > kernels.SMALL_NODE:
+            self.rank = np.empty(self.columns.shape, np.uint32)
+            order = np.argsort(self.columns, axis=1)
+            np.put_along_axis(self.rank, order, np.arange(n, dtype=np.uint32), axis=1)
         self.min_split = growth.min_split
 
     def grow(self, seeds: Array) -> Forest:
+        features, samples = self.columns.shape
+        outputs = len(self.targets)
         room = 2 * self.draws * len(seeds)
         roots = np.empty(len(seeds), np.uint32)
-        nodes = (
-            np.empty(room, np.uint32),
-            np.empty(room, np.float32),
-            np.empty(room, np.uint32),
-            np.empty((room, len(self.targets)), np.float32),
+        feature = np.empty(room, np.uint32)
+        threshold = np.empty(room, np.float32)
+        left = np.empty(room, np.uint32)
+        value = np.empty((room, outputs), np.float32)
+        arrays = (roots, feature, threshold, left, value)
+        scratch = kernels.make_scratch(features, samples, outputs, self.tries)
+        used = kernels.grow(
+            self.columns, self.rank, self.targets, seeds, self.draws, self.tries, self.min_split, scratch, arrays
         )
-        scratch = kernels.make_scratch(len(self.columns), self.columns.shape[1], len(self.targets), self.tries)
-        settings = self.draws, self.tries, self.min_split
-        used = kernels.grow(self.columns, self.rank, self.targets, seeds, *settings, scratch, (roots, *nodes))
-        return Forest(roots, *(array[:used].copy() for array in nodes))
+        return Forest(roots, feature[:used].copy(), threshold[:used].copy(), left[:used].copy(), value[:used].copy())
 
 
 def _tree_seeds(seed: int, trees: int) -> Array:
@@ -72,7 +77,8 @@ def permutation_importance(x: Array, targets: Array, growth: Growth, seed: int) 
     With one 0/1 target and pure leaves this is the fall in accuracy. Trees are grown in batches and dropped once
     scored.
     """
-    grower, seeds = _Grower(x, targets, growth), _tree_seeds(seed, growth.trees)
+    grower = _Grower(x, targets, growth)
+    seeds = _tree_seeds(seed, growth.trees)
     total = np.zeros(x.shape[1])
     for batch in blocks(growth.trees, 8 * grower.draws):
         forest = grower.grow(seeds[batch])

@@ -8,10 +8,13 @@ from latentsig.models.encoding import activate, encode
 
 # Keeps the fit finite where the stages separate perfectly.
 _RIDGE = 1.0
+# Keeps the cuts in order.
+_SMALLEST_GAP = 1e-3
 
 
 def stage_probabilities(scores: Array, cuts: Array) -> Array:
-    beyond = activate("sigmoid", scores[:, None] - np.concatenate([[-np.inf], cuts, [np.inf]]))
+    edges = np.concatenate([[-np.inf], cuts, [np.inf]])
+    beyond = activate("sigmoid", scores[:, None] - edges)
     return -np.diff(beyond, axis=1)
 
 
@@ -19,7 +22,8 @@ def fit_ordinal(x: Array, codes: Array) -> tuple[Array, Array]:
     """Weights and ascending cuts, by penalised maximum likelihood."""
     from scipy.optimize import minimize
 
-    features, rows = x.shape[1], np.arange(len(x))
+    features = x.shape[1]
+    rows = np.arange(len(x))
 
     def unpack(theta: Array) -> tuple[Array, Array]:
         return theta[:features], np.cumsum(theta[features:])
@@ -27,11 +31,15 @@ def fit_ordinal(x: Array, codes: Array) -> tuple[Array, Array]:
     def loss(theta: Array) -> float:
         weights, cuts = unpack(theta)
         likelihood = stage_probabilities(x @ weights, cuts)[rows, codes]
-        return float(_RIDGE * weights @ weights / 2 - np.log(np.maximum(likelihood, 1e-12)).sum())
+        log_likelihood = np.log(np.maximum(likelihood, 1e-12)).sum()
+        return float(_RIDGE * weights @ weights / 2 - log_likelihood)
 
-    start = np.concatenate([np.zeros(features), [-1.0], np.ones(codes.max() - 1)])
-    bounds = [(None, None)] * (features + 1) + [(1e-3, None)] * (codes.max() - 1)
-    return unpack(minimize(loss, start, method="L-BFGS-B", bounds=bounds).x)
+    # The parameters are the weights, the first cut and the gaps to each next cut.
+    gaps = codes.max() - 1
+    start = np.concatenate([np.zeros(features), [-1.0], np.ones(gaps)])
+    bounds = [(None, None)] * (features + 1) + [(_SMALLEST_GAP, None)] * gaps
+    optimum = minimize(loss, start, method="L-BFGS-B", bounds=bounds)
+    return unpack(optimum.x)
 
 
 def stage_features(model: StageModel, x: Array) -> Array:

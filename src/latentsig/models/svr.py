@@ -11,8 +11,12 @@ def predict_svr(x: Array, y: Array, test_x: Array, settings: RegressionSettings)
     from sklearn.svm import SVR
 
     x = x.astype(np.float64)
-    mean, deviation, spread = x.mean(axis=0), x.std(axis=0, ddof=1), y.std(ddof=1) or 1.0
+    mean = x.mean(axis=0)
+    deviation = x.std(axis=0, ddof=1)
     deviation[deviation == 0] = 1
+    spread = y.std(ddof=1)
+    if spread == 0:
+        spread = 1.0
     model = SVR(gamma=1 / x.shape[1], C=settings.svr_cost, epsilon=settings.svr_epsilon)
     model.fit((x - mean) / deviation, (y - y.mean()) / spread)
     return model.predict((test_x - mean) / deviation) * spread + y.mean()

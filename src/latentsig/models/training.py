@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 from typing import Any, Protocol
 
 import jax
@@ -18,7 +19,8 @@ from latentsig.core.seeds import generator
 from latentsig.models.backend import find_device
 
 # Shapes are rounded up to these, so that the folds of a run share one compilation.
-_ROW_STEP, _GENE_STEP = 16, 64
+_ROW_STEP = 16
+_GENE_STEP = 64
 _STREAMED_CELLS = 1 << 24
 _BATCHED_CELLS = 1 << 29
 
@@ -55,24 +57,33 @@ class Trained:
     curves: Array
 
 
+def _round_up(count: int, step: int) -> int:
+    return ceil(count / step) * step
+
+
 def padded_genes(genes: int) -> int:
-    return -(-genes // _GENE_STEP) * _GENE_STEP
+    return _round_up(genes, _GENE_STEP)
 
 
 def epoch_count(samples: int, training: TrainingSettings) -> int:
-    steps = -(-samples // training.batch)
-    epochs = max(training.epochs, -(-training.min_steps // steps))
-    return min(epochs, max(1, training.max_steps // steps)) if training.max_steps else epochs
+    steps = ceil(samples / training.batch)
+    epochs = max(training.epochs, ceil(training.min_steps / steps))
+    if training.max_steps:
+        most = max(1, training.max_steps // steps)
+        epochs = min(epochs, most)
+    return epochs
 
 
 def _uniform(seed: Any, shape: tuple[int, int], stream: int = 0) -> Any:
     """Draws in (0, 1) from a hash of each cell's position. It fuses into the loop that uses it, where `jax.random`
     would cost more than the matrix products."""
-    rows, columns = (jax.lax.broadcasted_iota(jnp.uint32, shape, axis) for axis in (0, 1))
+    rows = jax.lax.broadcasted_iota(jnp.uint32, shape, 0)
+    columns = jax.lax.broadcasted_iota(jnp.uint32, shape, 1)
     z = seed + rows * jnp.uint32(0x9E3779B1) + (columns * 4 + stream) * jnp.uint32(0x85EBCA77)
     z = (z ^ (z >> 16)) * jnp.uint32(0x7FEB352D)
     z = (z ^ (z >> 15)) * jnp.uint32(0x846CA68B)
-    return ((z >> 9).astype(jnp.int32).astype(jnp.float32) + 0.5) * 2.0**-23
+    top_bits = (z >> 9).astype(jnp.int32).astype(jnp.float32)
+    return (top_bits + 0.5) * 2.0**-23
 
 
 def _optimiser(name: str, rate: Any, beta2: float) -> Any:
@@ -82,10 +93,13 @@ def _optimiser(name: str, rate: Any, beta2: float) -> Any:
 def _epochs(model: Model, optimiser: str, beta2: float, inputs: dict[str, Any]) -> Any:
     """Run a plan of epochs x steps x rows, where -1 marks padding."""
     descent = _optimiser(optimiser, inputs["rate"], beta2)
-    data, genes, knobs = inputs["data"], inputs["genes"], inputs["knobs"]
+    data = inputs["data"]
+    genes = inputs["genes"]
+    knobs = inputs["knobs"]
 
     def step(carry: Any, planned: Any) -> Any:
-        (params, state), (rows, seed) = carry, planned
+        params, state = carry
+        rows, seed = planned
         real = (rows >= 0).astype(jnp.float32)
         gradient = model.gradient(params, data[rows], real / real.sum(), genes, knobs, partial(_uniform, seed))
         updates, state = descent.update(gradient, state)
@@ -96,7 +110,8 @@ def _epochs(model: Model, optimiser: str, beta2: float, inputs: dict[str, Any]) 
         if inputs["watched"] is None:
             return carry, jnp.zeros(2)
         rows, shares = inputs["watched"]
-        return carry, shares @ model.losses(carry[0], rows, genes, knobs)
+        params, _ = carry
+        return carry, shares @ model.losses(params, rows, genes, knobs)
 
     state = descent.init(inputs["params"]) if inputs["state"] is None else inputs["state"]
     return jax.lax.scan(epoch, (inputs["params"], state), (inputs["plan"], inputs["seeds"]))
@@ -112,15 +127,16 @@ def _compiled(model: Model, optimiser: str, beta2: float, batched: bool, inputs:
 
 
 def _pad(x: Array) -> Array:
-    padded = np.zeros((-(-len(x) // _ROW_STEP) * _ROW_STEP, padded_genes(x.shape[1])), np.float32)
+    padded = np.zeros((_round_up(len(x), _ROW_STEP), padded_genes(x.shape[1])), np.float32)
     padded[: len(x), : x.shape[1]] = x
     return padded
 
 
 def _inputs(job: Job, x: Array, epochs: int, random: np.random.Generator) -> dict[str, Any]:
-    data, training = _pad(x), job.training
+    data = _pad(x)
+    training = job.training
     batch = min(training.batch, len(data))
-    plan: Array = np.full((epochs, -(-len(x) // batch) * batch), -1, np.int32)
+    plan: Array = np.full((epochs, _round_up(len(x), batch)), -1, np.int32)
     plan[:, : len(x)] = np.arange(len(x))
     if training.shuffle:
         plan[:, : len(x)] = random.permuted(plan[:, : len(x)], axis=1)
@@ -129,13 +145,17 @@ def _inputs(job: Job, x: Array, epochs: int, random: np.random.Generator) -> dic
     if job.held_out is not None:
         rows = _pad(np.vstack([x, job.held_out]))
         shares = np.zeros((2, len(rows)), np.float32)
-        shares[0, : len(x)], shares[1, len(x) : len(x) + len(job.held_out)] = 1 / len(x), 1 / len(job.held_out)
+        shares[0, : len(x)] = 1 / len(x)
+        shares[1, len(x) : len(x) + len(job.held_out)] = 1 / len(job.held_out)
         watched = rows, shares
+    rate = training.rate
+    if training.rate_over_samples:
+        rate /= job.data.shape[0]
     return {
         "params": job.params,
         "state": None,
         "knobs": np.array(job.knobs, np.float32),
-        "rate": np.float32(training.rate / (job.data.shape[0] if training.rate_over_samples else 1)),
+        "rate": np.float32(rate),
         "data": data,
         "genes": (np.arange(data.shape[1]) < x.shape[1]).astype(np.float32),
         "plan": plan,
@@ -156,13 +176,17 @@ def _checked(params: Any, curves: Array) -> Trained:
 
 
 def _whole(job: Job) -> dict[str, Any]:
-    return _inputs(job, job.data[:], epoch_count(job.data.shape[0], job.training), generator(job.seed, "training"))
+    epochs = epoch_count(job.data.shape[0], job.training)
+    return _inputs(job, job.data[:], epochs, generator(job.seed, "training"))
 
 
 def _stream(job: Job, device: str) -> Trained:
     samples, genes = job.data.shape
-    random, params, state = generator(job.seed, "training"), job.params, None
-    chunk = max(1, _STREAMED_CELLS // genes // job.training.batch) * job.training.batch
+    random = generator(job.seed, "training")
+    params = job.params
+    state = None
+    batches_a_chunk = max(1, _STREAMED_CELLS // genes // job.training.batch)
+    chunk = batches_a_chunk * job.training.batch
     curves = np.zeros((epoch_count(samples, job.training), 2))
     for curve in curves:
         order = random.permutation(samples) if job.training.shuffle else np.arange(samples)
@@ -191,9 +215,13 @@ def train_together(jobs: Sequence[Job], device: str) -> list[Trained]:
         alike[job.model, job.training.optimiser, job.training.beta2, shapes].append(index)
     trained = {}
     for indices in alike.values():
-        for block in blocks(len(indices), inputs[indices[0]]["data"].size, _BATCHED_CELLS):
-            stacked = jax.tree.map(lambda *arrays: np.stack(arrays), *(inputs[i] for i in indices[block]))
+        cells = inputs[indices[0]]["data"].size
+        for block in blocks(len(indices), cells, _BATCHED_CELLS):
+            together = indices[block]
+            members = [inputs[index] for index in together]
+            stacked = jax.tree.map(lambda *arrays: np.stack(arrays), *members)
             (params, _), curves = _run(jobs[indices[0]], stacked, device, batched=True)
-            for place, index in enumerate(indices[block]):
-                trained[index] = _checked(jax.tree.map(partial(np.take, indices=place, axis=0), params), curves[place])
+            for place, index in enumerate(together):
+                own_params = jax.tree.map(partial(np.take, indices=place, axis=0), params)
+                trained[index] = _checked(own_params, curves[place])
     return [trained[index] for index in range(len(jobs))]

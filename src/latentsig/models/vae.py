@@ -28,10 +28,14 @@ COLLAPSED_BELOW = 0.1
 
 def _posterior(layers: Any, x: Any) -> tuple[Any, Any, Any]:
     """Each sample's posterior mean, SD and KL divergence, by latent dimension."""
-    xp, out = x.__array_namespace__(), forward(layers, x)
+    xp = x.__array_namespace__()
+    out = forward(layers, x)
     latent = out.shape[1] // 2
-    mean, log_variance = out[:, :latent], xp.clip(out[:, latent:], -_LOG_VARIANCE_LIMIT, _LOG_VARIANCE_LIMIT)
-    return mean, xp.exp(log_variance / 2), (mean**2 + xp.exp(log_variance) - 1 - log_variance) / 2
+    mean = out[:, :latent]
+    log_variance = xp.clip(out[:, latent:], -_LOG_VARIANCE_LIMIT, _LOG_VARIANCE_LIMIT)
+    deviation = xp.exp(log_variance / 2)
+    divergence = (mean**2 + xp.exp(log_variance) - 1 - log_variance) / 2
+    return mean, deviation, divergence
 
 
 @dataclass(frozen=True)
@@ -39,24 +43,29 @@ class Variational:
     """Parameters are (encoder layers, decoder layers)."""
 
     def losses(self, params: Any, x: Any, genes: Any, knobs: Any, noise: Callable[..., Any] | None = None) -> Any:
-        z, deviation, divergence = _posterior(params[0], x)
+        encoder, decoder = params
+        z, deviation, divergence = _posterior(encoder, x)
         if noise is not None:
             z += deviation * jax.scipy.special.ndtri(noise(z.shape))
-        return jnp.sum((forward(params[1], z) - x) ** 2 * genes, axis=1) / 2 + divergence.sum(axis=1)
+        squared_error = jnp.sum((forward(decoder, z) - x) ** 2 * genes, axis=1)
+        return squared_error / 2 + divergence.sum(axis=1)
 
     def gradient(self, params: Any, x: Any, weight: Any, genes: Any, knobs: Any, noise: Callable[..., Any]) -> Any:
         return jax.grad(lambda at: weight @ self.losses(at, x, genes, knobs, noise))(params)
 
 
 def _glorot(widths: list[int], random: np.random.Generator) -> list[tuple[Array, Array]]:
-    return [
-        ((random.uniform(-1, 1, (a, b)) * np.sqrt(6 / (a + b))).astype(np.float32), np.zeros(b, np.float32))
-        for a, b in pairwise(widths)
-    ]
+    """Layers with weights uniform within sqrt(6 / (inputs + outputs)) (Glorot and Bengio 2010), and zero biases."""
+    layers = []
+    for inputs, outputs in pairwise(widths):
+        weights = random.uniform(-1, 1, (inputs, outputs)) * np.sqrt(6 / (inputs + outputs))
+        layers.append((weights.astype(np.float32), np.zeros(outputs, np.float32)))
+    return layers
 
 
 def vae_job(data: Matrix, settings: VaeSettings, seed: int, held_out: Array | None = None) -> Job:
-    random, genes = generator(seed, "weights"), padded_genes(data.shape[1])
+    random = generator(seed, "weights")
+    genes = padded_genes(data.shape[1])
     encoder = _glorot([genes, *settings.hidden, 2 * settings.latent], random)
     decoder = _glorot([settings.latent, *reversed(settings.hidden), genes], random)
     return Job(Variational(), (encoder, decoder), (), data, settings.training, seed, held_out)
@@ -71,7 +80,8 @@ def vae_encoder(job: Job, trained: Trained) -> Encoder:
     """The map from genes to posterior means."""
     *hidden, (weights, bias) = _unpadded(job, trained)
     latent = len(bias) // 2
-    return Encoder((*hidden, (weights[:, :latent], bias[:latent])), "linear")
+    to_means = (weights[:, :latent], bias[:latent])
+    return Encoder((*hidden, to_means), "linear")
 
 
 def vae_posterior(job: Job, trained: Trained, x: Array) -> tuple[Array, Array, Array]:

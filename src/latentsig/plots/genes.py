@@ -21,13 +21,22 @@ from latentsig.plots.style import (
 )
 
 _MOST_BARS = 25
+_NAMED_A_SIDE = 10
+_P_BINS = 20
 
 
 def gene_names(table: pd.DataFrame) -> list[str]:
     """The symbol, with the id beside it where the table has several of one symbol."""
     shared = table.drop_duplicates("gene")["symbol"].value_counts()
-    pairs = zip(table["gene"], table["symbol"], strict=True)
-    return [gene if not symbol else f"{symbol} ({gene})" if shared[symbol] > 1 else symbol for gene, symbol in pairs]
+    names = []
+    for gene, symbol in zip(table["gene"], table["symbol"], strict=True):
+        if not symbol:
+            names.append(gene)
+        elif shared[symbol] > 1:
+            names.append(f"{symbol} ({gene})")
+        else:
+            names.append(symbol)
+    return names
 
 
 def importance(signature: pd.DataFrame) -> Figure:
@@ -43,28 +52,28 @@ def importance(signature: pd.DataFrame) -> Figure:
     name_rows(left, gene_names(top), 30)
     left.set_xlabel("Importance")
     right.set(xlabel="Share of folds that chose the gene", xlim=(0, 1), yticks=[], ylim=left.get_ylim())
-    figure.legend(
-        handles=[Patch(color=shade[kind], label=short(kind)) for kind in kinds], loc="outside lower center", ncols=5
-    )
+    handles = [Patch(color=shade[kind], label=short(kind)) for kind in kinds]
+    figure.legend(handles=handles, loc="outside lower center", ncols=5)
     return figure
 
 
 def volcano(table: pd.DataFrame, q: float) -> Figure:
     """The strongest genes are named in a column on each side, where labels cannot collide."""
     figure, axes = canvas(5, WIDE)
-    x, y, passed = table["log2fc"], -np.log10(table["p"]), table["q"] <= q
+    x = table["log2fc"]
+    y = -np.log10(table["p"])
+    passed = table["q"] <= q
     points(axes, x[~passed], y[~passed], GREY, len(x))
-    reach, top = max(x.abs().max(), 1e-3), max(y.max(), 1)
+    reach = max(x.abs().max(), 1e-3)
+    top = max(y.max(), 1)
     for sign, colour in ((1, ORANGE), (-1, BLUE)):
         side = passed & (sign * x > 0)
         points(axes, x[side], y[side], colour, len(x))
-        named = table[side].head(10)
+        named = table[side].head(_NAMED_A_SIDE)
         points(axes, x[named.index], y[named.index], colour)
         for rank, (row, name) in enumerate(zip(named.index, gene_names(named), strict=True)):
-            place, line = (
-                (sign * reach * 1.1, top * (1 - 0.07 * rank)),
-                {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (sign < 0, 0.5)},
-            )
+            place = (sign * reach * 1.1, top * (1 - 0.07 * rank))
+            line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (sign < 0, 0.5)}
             axes.annotate(
                 short(name, 20),
                 (x[row], y[row]),
@@ -80,14 +89,15 @@ def volcano(table: pd.DataFrame, q: float) -> Figure:
 
 def p_values(p: pd.Series) -> Figure:
     figure, axes = canvas()
-    axes.hist(p, np.linspace(0, 1, 21), color=GREY)
-    axes.axhline(len(p) / 20, color=DARK, linestyle=":")
+    axes.hist(p, np.linspace(0, 1, _P_BINS + 1), color=GREY)
+    axes.axhline(len(p) / _P_BINS, color=DARK, linestyle=":")
     axes.set(xlabel="p", ylabel="Genes")
     return figure
 
 
 def profiles(table: pd.DataFrame) -> Figure:
-    groups = [rows for _, rows in table.assign(name=gene_names(table)).groupby("gene", sort=False)]
+    named = table.assign(name=gene_names(table))
+    groups = [rows for _, rows in named.groupby("gene", sort=False)]
     figure, every = panels(len(groups), 4, height=2.1)
     for axes, rows in zip(every, groups, strict=True):
         colour = ORANGE if rows["mean"].iat[-1] > rows["mean"].iat[0] else BLUE
@@ -102,9 +112,8 @@ def profiles(table: pd.DataFrame) -> Figure:
 
 def counts(named: dict[str, float], label: str, marked: str = "") -> Figure:
     figure, axes = canvas(max(2.6, 0.9 + 0.24 * len(named)))
-    bars = axes.barh(
-        range(len(named)), list(named.values()), color=[BLUE if marked in (name, "") else GREY for name in named]
-    )
+    shades = [BLUE if marked in (name, "") else GREY for name in named]
+    bars = axes.barh(range(len(named)), list(named.values()), color=shades)
     axes.bar_label(bars, [f"{value:,.0f}" for value in named.values()], padding=3)
     name_rows(axes, named, 30)
     axes.set(xlabel=label, xlim=(0, 1.25 * max(1, *named.values())))

@@ -1,6 +1,7 @@
 """Figures of how well a signature predicts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,15 +24,18 @@ from latentsig.plots.style import (
     short,
 )
 
+_MOST_NUMBERED_CLASSES = 12
+_MOST_TRAIT_PANELS = 8
+
 
 def roc(curves: Sequence[Curve]) -> Figure:
     figure, axes = canvas(4.2)
     axes.plot([0, 1], [0, 1], ":", color=GREY)
     for curve, colour in zip(curves, colours(len(curves)), strict=True):
         main = curve.name == "signature"
-        axes.plot(
-            curve.x, curve.y, color=colour, linewidth=2.2 if main else 1.1, zorder=2 + main, label=short(curve.name, 32)
-        )
+        width = 2.2 if main else 1.1
+        layer = 3 if main else 2
+        axes.plot(curve.x, curve.y, color=colour, linewidth=width, zorder=layer, label=short(curve.name, 32))
     axes.set(xlabel="1 - specificity", ylabel="Sensitivity")
     figure.legend(loc="outside lower center", ncols=2)
     return figure
@@ -53,7 +57,8 @@ def intervals(table: pd.DataFrame, performance: Performance) -> Figure:
 def nulls(named: dict[str, Null], label: str) -> Figure:
     figure, every = panels(len(named))
     for axes, (name, null) in zip(every, named.items(), strict=True):
-        low, high = min(null.values.min(), null.observed), max(null.values.max(), null.observed)
+        low = min(null.values.min(), null.observed)
+        high = max(null.values.max(), null.observed)
         axes.hist(null.values, np.linspace(low - 0.005, high + 0.005, 36), color=GREY)
         axes.axvline(null.observed, color=BLUE, linewidth=2)
         axes.set(xlabel=label, ylabel="Runs", title=short(name, 40))
@@ -85,25 +90,28 @@ def confusion(table: pd.DataFrame) -> Figure:
     figure, axes = canvas(3.8)
     counts = table.to_numpy()
     axes.imshow(counts, cmap="Blues", vmin=0, aspect="auto", interpolation="none")
-    for (row, column), count in np.ndenumerate(counts if len(counts) <= 12 else np.empty((0, 0))):
-        axes.text(column, row, count, ha="center", va="center", color="white" if count > 0.6 * counts.max() else DARK)
+    if len(counts) <= _MOST_NUMBERED_CLASSES:
+        for (row, column), count in np.ndenumerate(counts):
+            colour = "white" if count > 0.6 * counts.max() else DARK
+            axes.text(column, row, count, ha="center", va="center", color=colour)
     name_rows(axes, table.index, 18)
     name_columns(axes, table.columns, room=40)
     axes.set(xlabel="Predicted", ylabel="Observed")
     return figure
 
 
+def _identity_line(axes: Any, through: float) -> None:
+    axes.axline((through, through), slope=1, color=GREY, linestyle=":")
+
+
 def predicted_against_observed(pairs: Curve, outcome: Trait) -> Figure:
     figure, axes = canvas(3.8)
     if outcome.levels:
-        boxes(
-            axes,
-            [pairs.y[pairs.x == k] for k in range(len(outcome.levels))],
-            colours(len(outcome.levels), ordered=True),
-        )
+        groups = [pairs.y[pairs.x == k] for k in range(len(outcome.levels))]
+        boxes(axes, groups, colours(len(groups), ordered=True))
         name_columns(axes, outcome.levels, room=44)
     else:
-        axes.axline((pairs.x.mean(),) * 2, slope=1, color=GREY, linestyle=":")
+        _identity_line(axes, pairs.x.mean())
         points(axes, pairs.x, pairs.y)
     axes.set(xlabel=f"Observed {short(outcome.name)}", ylabel="Score")
     return figure
@@ -121,7 +129,8 @@ def kaplan_meier(curves: Sequence[Curve], time: str) -> Figure:
 def paper_style(table: pd.DataFrame, nested: Performance) -> Figure:
     figure, axes = canvas()
     groups = {name: rows[nested.metric] for name, rows in table.groupby("features", sort=False)}
-    boxes(axes, list(groups.values()), [GREY if name == "random genes" else ORANGE for name in groups], horizontal=True)
+    fills = [GREY if name == "random genes" else ORANGE for name in groups]
+    boxes(axes, list(groups.values()), fills, horizontal=True)
     axes.axvline(nested.value, color=BLUE, linewidth=2, label="nested, for the signature")
     name_rows(axes, groups)
     axes.set_xlabel(f"Paper-style {nested.label} (optimistic)")
@@ -131,10 +140,10 @@ def paper_style(table: pd.DataFrame, nested: Performance) -> Figure:
 
 
 def trait_regression(predictions: pd.DataFrame) -> Figure:
-    groups = list(predictions.groupby(["trait", "model"], sort=False))[:8]
+    groups = list(predictions.groupby(["trait", "model"], sort=False))[:_MOST_TRAIT_PANELS]
     figure, every = panels(len(groups), 4 if len(groups) > 6 else 2, height=3)
     for axes, ((trait, model), rows) in zip(every, groups, strict=True):
-        axes.axline((rows["observed"].mean(),) * 2, slope=1, color=GREY, linestyle=":")
+        _identity_line(axes, rows["observed"].mean())
         points(axes, rows["observed"], rows["predicted"])
         axes.set(xlabel=f"Observed {short(trait, 18)}", ylabel="Predicted", title=model)
     return figure

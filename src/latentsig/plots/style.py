@@ -9,9 +9,15 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-BLUE, ORANGE, GREY, DARK = "#0072B2", "#D55E00", "#9AA0A6", "#202124"
+BLUE = "#0072B2"
+ORANGE = "#D55E00"
+GREY = "#9AA0A6"
+DARK = "#202124"
 _PALETTE = (BLUE, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", ORANGE, DARK, "#F0E442")
-HALF, WIDE = 4.7, 9.6
+HALF = 4.7
+WIDE = 9.6
+# Beyond this many, points are drawn small and as a bitmap.
+MANY_POINTS = 1500
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -54,7 +60,8 @@ def panels(count: int, most_columns: int = 3, height: float = 2.6) -> tuple[Figu
     """`count` axes in rows; two or more make a wide figure."""
     rows = math.ceil(count / most_columns)
     columns = math.ceil(count / rows)
-    figure = Figure((HALF if count == 1 else WIDE, max(3.2, height * rows)), layout="constrained")
+    width = HALF if count == 1 else WIDE
+    figure = Figure((width, max(3.2, height * rows)), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
@@ -67,7 +74,11 @@ def colours(count: int, ordered: bool = False) -> list[Any]:
 def short(name: object, most: int = 24) -> str:
     """A label that fits, with the middle left out, since names often differ at their ends."""
     text = "".join(letter if letter.isprintable() else " " for letter in str(name))
-    return text if len(text) <= most else f"{text[: most * 2 // 3]}\u2026{text[-(most // 3 - 1) :]}"
+    if len(text) <= most:
+        return text
+    head = most * 2 // 3
+    tail = most // 3 - 1
+    return f"{text[:head]}\u2026{text[-tail:]}"
 
 
 def name_rows(axes: Any, names: Iterable[object], most: int = 24) -> None:
@@ -82,8 +93,14 @@ def name_columns(axes: Any, names: Iterable[object], room: int = 28) -> None:
     """Label columns 0, 1, ...; slanted if they need more than `room` characters."""
     labels = [short(name, 18) for name in names]
     crowded = len(labels) * (max(map(len, labels)) + 1) > room
-    slant = {"rotation": 90} if len(labels) > room / 4 else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(labels)), labels, **(slant if crowded else {}))
+    slant: dict[str, Any]
+    if not crowded:
+        slant = {}
+    elif len(labels) > room / 4:
+        slant = {"rotation": 90}
+    else:
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(labels)), labels, **slant)
 
 
 def boxes(axes: Any, groups: list[Any], fills: list[Any], horizontal: bool = False) -> None:
@@ -103,5 +120,5 @@ def boxes(axes: Any, groups: list[Any], fills: list[Any], horizontal: bool = Fal
 
 def points(axes: Any, x: Any, y: Any, colour: Any = BLUE, among: int = 0) -> None:
     """`among` is the number of points in the whole figure, if these are only some."""
-    many = max(len(x), among) > 1500
+    many = max(len(x), among) > MANY_POINTS
     axes.plot(x, y, "o", color=colour, markersize=2 if many else 4, markeredgewidth=0, alpha=0.65, rasterized=many)

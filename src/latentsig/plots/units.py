@@ -15,6 +15,7 @@ from latentsig.core.cohort import Trait
 from latentsig.plots.style import (
     BLUE,
     GREY,
+    MANY_POINTS,
     ORANGE,
     WIDE,
     boxes,
@@ -27,24 +28,37 @@ from latentsig.plots.style import (
     short,
 )
 
-_MOST_LEVELS, _MOST_NAMED = 12, 50
+_MOST_LEVELS = 12
+_MOST_NAMED = 50
+_MOST_TRAITS = 20
+_MOST_HISTOGRAMS = 8
+_MOST_TUNING_PANELS = 9
+_SHADES = 32
 
 
 def _shades(trait: Trait) -> tuple[Any, dict[str, Any]]:
     """Each sample's colour, pale grey where it has no value, and the legend's entries."""
     if trait.levels:
-        palette, codes = colours(len(trait.levels), trait.kind == "ordered"), trait.codes
-        legend = dict(zip(trait.levels, palette, strict=True)) if len(palette) <= _MOST_LEVELS else {}
+        palette = colours(len(trait.levels), trait.kind == "ordered")
+        codes = trait.codes
+        legend = {}
+        if len(palette) <= _MOST_LEVELS:
+            legend = dict(zip(trait.levels, palette, strict=True))
     else:
         known = trait.values[trait.known] if len(trait.known) else np.zeros(1)
-        palette = colours(32, ordered=True)
-        codes = np.nan_to_num(31 * (trait.values - known.min()) / (np.ptp(known) or 1), nan=-1).astype(int)
+        palette = colours(_SHADES, ordered=True)
+        span = np.ptp(known)
+        if span == 0:
+            span = 1
+        places = (_SHADES - 1) * (trait.values - known.min()) / span
+        codes = np.nan_to_num(places, nan=-1).astype(int)
         legend = {f"{known.min():.3g}": palette[0], f"{known.max():.3g}": palette[-1]}
     return to_rgba_array([*palette, "#E3E5E8"])[codes], legend
 
 
 def heatmap(found: Heatmap) -> Figure:
-    bars, rows = len(found.sidebars), min(len(found.rows), _MOST_NAMED)
+    bars = len(found.sidebars)
+    rows = min(len(found.rows), _MOST_NAMED)
     heights = [0.36] * bars + [max(1.2, 0.135 * rows)]
     figure = Figure((WIDE, sum(heights) + 0.6), layout="constrained")
     *above, axes = figure.subplots(bars + 1, 1, height_ratios=heights, squeeze=False)[:, 0]
@@ -79,12 +93,17 @@ def unit_by_trait(found: Associations, pairs: pd.DataFrame) -> Figure:
     figure, every = panels(len(pairs))
     traits = {trait.name: trait for trait in found.traits}
     for axes, row in zip(every, pairs.itertuples(), strict=True):
-        trait, values = traits[row.trait], found.units[row.unit].to_numpy()
+        trait = traits[row.trait]
+        values = found.units[row.unit].to_numpy()
         present = np.unique(trait.values[trait.known])
         if len(present) <= _MOST_LEVELS:
             groups = [values[(trait.values == value) & ~np.isnan(values)] for value in present]
             boxes(axes, groups, colours(len(present), trait.kind in ("ordered", "continuous")))
-            name_columns(axes, [trait.levels[int(value)] if trait.levels else f"{value:g}" for value in present])
+            if trait.levels:
+                names = [trait.levels[int(value)] for value in present]
+            else:
+                names = [f"{value:g}" for value in present]
+            name_columns(axes, names)
         else:
             points(axes, trait.values, values)
         statistic = f"rho = {row.statistic:.2f}" if row.test == "spearman" else f"H = {row.statistic:.1f}"
@@ -95,8 +114,11 @@ def unit_by_trait(found: Associations, pairs: pd.DataFrame) -> Figure:
 def association_grid(table: pd.DataFrame) -> Figure:
     """Colour is significance, signed by the correlation where there is one."""
     signs = np.where(table["test"] == "spearman", np.sign(table["statistic"]), 1)
-    grid = table.assign(strength=-np.log10(table["q"]) * signs).pivot(index="trait", columns="unit", values="strength")
-    grid = grid.loc[table["trait"].unique()[:20], table["unit"].unique()[:_MOST_NAMED]]
+    signed = table.assign(strength=-np.log10(table["q"]) * signs)
+    grid = signed.pivot(index="trait", columns="unit", values="strength")
+    traits = table["trait"].unique()[:_MOST_TRAITS]
+    units = table["unit"].unique()[:_MOST_NAMED]
+    grid = grid.loc[traits, units]
     figure, axes = canvas(max(2.2, 1.2 + 0.28 * len(grid)), WIDE)
     limit = max(2, float(np.nanmax(np.abs(grid.to_numpy()))))
     image = axes.imshow(grid.to_numpy(), cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto", interpolation="none")
@@ -108,7 +130,7 @@ def association_grid(table: pd.DataFrame) -> Figure:
 
 def weight_distributions(weights: pd.DataFrame, signs: dict[str, int]) -> Figure:
     figure, axes = canvas()
-    units = list(signs)[:8]
+    units = list(signs)[:_MOST_HISTOGRAMS]
     low, high = np.quantile(weights[units].to_numpy(np.float64), [0.001, 0.999])
     bins = np.linspace(low - 1e-9, high + 1e-9, 60)
     for unit, colour in zip(units, colours(len(units)), strict=True):
@@ -137,18 +159,14 @@ def losses(table: pd.DataFrame) -> Figure:
 
 
 def tuning(table: pd.DataFrame) -> Figure:
-    groups = list(table.groupby(["rate", "corruption"]))[:9]
+    groups = list(table.groupby(["rate", "corruption"]))[:_MOST_TUNING_PANELS]
     figure, every = panels(len(groups), 2 if len(groups) <= 4 else 3)
     for axes, ((rate, corruption), rows) in zip(every, groups, strict=True):
         lines = list(rows.groupby("epochs"))
         for (epochs, line), colour in zip(lines, colours(len(lines), ordered=True), strict=True):
-            axes.plot(
-                line["units"],
-                line["held_out_loss"],
-                "o-",
-                color=colour,
-                label=f"{epochs} epochs" if axes is every[0] else None,
-            )
+            # The panels share one legend.
+            label = f"{epochs} epochs" if axes is every[0] else None
+            axes.plot(line["units"], line["held_out_loss"], "o-", color=colour, label=label)
         axes.set(xlabel="Units", ylabel="Held-out loss", title=f"rate {rate:g}, corruption {corruption:g}")
     figure.legend(loc="outside lower center", ncols=4)
     return figure
@@ -164,7 +182,8 @@ def unit_quality(summary: pd.DataFrame) -> Figure:
     figure, every = panels(len(names))
     for axes, (column, label) in zip(every, names.items(), strict=True):
         axes.bar(np.arange(1, len(ordered) + 1), ordered[column], color=np.where(ordered["kept"], BLUE, GREY))
-        axes.set(xlabel="Units, most variable first", title=label, ylim=(0, None if column == "variance" else 1))
+        top = None if column == "variance" else 1
+        axes.set(xlabel="Units, most variable first", title=label, ylim=(0, top))
         axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
     return figure
 
@@ -174,7 +193,8 @@ def scatter(spaces: dict[str, pd.DataFrame], traits: Sequence[Trait]) -> Figure:
     figure, every = panels(len(spaces), height=3.8)
     shades, legend = _shades(traits[0]) if traits else (BLUE, {})
     for axes, (title, space) in zip(every, spaces.items(), strict=True):
-        many, flat = len(space) > 1500, space.shape[1] == 1
+        many = len(space) > MANY_POINTS
+        flat = space.shape[1] == 1
         y = np.arange(len(space)) if flat else space.iloc[:, 1]
         axes.scatter(
             space.iloc[:, 0],

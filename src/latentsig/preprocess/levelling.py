@@ -30,19 +30,46 @@ _SMALLEST_OFFSET_SELECTED = 0.35
 _NEARLY_ALL = 0.78
 _NEARLY_ALL_SELECTED = 0.88
 _FEWEST_SELECTED = 250
+# A floor: so many of a sample's genes lie at its lowest value, in this share of samples, which nearly all agree on it.
+_FEWEST_AT_FLOOR = 3
+_SHARE_AT_FLOOR = 0.01
+_SAMPLES_WITH_FLOOR = 0.25
+_AGREEING_ON_FLOOR = 0.9
+_MOST_BELOW_FLOOR = 0.1
+# A ceiling: over this share of samples reach the highest value.
+_SAMPLES_WITH_CEILING = 0.25
+# The weakest genes, which show an added 1 unless they would follow a sample's level nearly fully even so.
+_WEAK_QUANTILE = 0.1
+_NEARLY_FULLY = 0.95
+# Offsets are noise below these, in SDs of a typical gene, over the root of the number of genes and of samples.
+_GENE_NOISE = 3
+_SAMPLE_NOISE = 1.5
+# The most of a sample that may be missing, and of a gene that may be zero.
+_MOST_MISSING = 0.5
+_MOST_ZEROS = 0.1
+# One sample in so many, those with the largest offsets, may be a stray.
+_SAMPLES_A_STRAY = 20
+# Among samples on one level, one is moved beyond this multiple of the largest usual offset.
+_STRAY_MULTIPLE = 2
 
 
 def floor_of(logs: Array) -> float | None:
     """The value that stands for zero, as 0 does in log2(x + 1): many genes have it, in sample after sample."""
     lowest = np.fmin.reduce(logs, axis=1)
-    piled = (logs == lowest[:, None]).sum(axis=1) >= max(3, 0.01 * logs.shape[1])
-    capped = (logs == np.nanmax(logs)).any(axis=1)
+    at_lowest = (logs == lowest[:, None]).sum(axis=1)
+    piled = at_lowest >= max(_FEWEST_AT_FLOOR, _SHARE_AT_FLOOR * logs.shape[1])
+    if piled.mean() < _SAMPLES_WITH_FLOOR:
+        return None
     # Values that also stop at a ceiling were clipped, as ratios often are.
-    if piled.mean() < 0.25 or (len(logs) > 4 and capped.mean() > 0.25):
+    capped = (logs == np.nanmax(logs)).any(axis=1)
+    if len(logs) > 4 and capped.mean() > _SAMPLES_WITH_CEILING:
         return None
     floor = np.median(lowest[piled])
-    shared = np.mean(lowest[piled] == floor) >= 0.9 and np.mean(lowest < floor) <= 0.1
-    return float(floor) if shared else None
+    agreeing = np.mean(lowest[piled] == floor)
+    below = np.mean(lowest < floor)
+    if agreeing >= _AGREEING_ON_FLOOR and below <= _MOST_BELOW_FLOOR:
+        return float(floor)
+    return None
 
 
 def _had_one_added(logs: Array) -> bool:
@@ -51,11 +78,17 @@ def _had_one_added(logs: Array) -> bool:
     if np.nanmin(logs) < 0 or logs.shape[1] < 5 * _FEWEST_GENES:
         return False
     medians = np.nan_to_num(row_medians(logs.T), nan=np.inf)
-    weak = medians <= np.quantile(medians, 0.1, method="lower")
-    expected = float(np.mean(1 - np.exp2(-medians[weak])))
-    offsets, of_weak = (_offsets(logs[:, genes], medians[genes]) for genes in (medians >= np.median(medians), weak))
+    weak = medians <= np.quantile(medians, _WEAK_QUANTILE, method="lower")
+    strong = medians >= np.median(medians)
+    # The slope of log(x + 1) in log x is x / (x + 1). Without the added 1, it is 1.
+    expected_slope = float(np.mean(1 - np.exp2(-medians[weak])))
+    if not expected_slope < _NEARLY_FULLY:
+        return False
+    offsets = _offsets(logs[:, strong], medians[strong])
     offsets = offsets - offsets.mean()
-    return expected < 0.95 and bool(offsets @ of_weak < (1 + expected) / 2 * (offsets @ offsets))
+    weak_offsets = _offsets(logs[:, weak], medians[weak])
+    midway = (1 + expected_slope) / 2
+    return bool(offsets @ weak_offsets < midway * (offsets @ offsets))
 
 
 def _pure_logs(x: Array, linear: bool, floor: float | None) -> Array:
@@ -86,13 +119,15 @@ def _differ_in_level(deviations: Array, offsets: Array, whole: bool) -> bool:
     errors = np.maximum(spreads / length, 1e-6)
     typical_error = float(np.median(errors))
     # A median of few genes is noisy in itself, and with few samples a small offset moves no test.
-    smallest = max(_SMALLEST_OFFSET if whole else _SMALLEST_OFFSET_SELECTED, 3 / np.sqrt(genes), 1.5 / np.sqrt(samples))
+    harmless = _SMALLEST_OFFSET if whole else _SMALLEST_OFFSET_SELECTED
+    smallest = max(harmless, _GENE_NOISE / np.sqrt(genes), _SAMPLE_NOISE / np.sqrt(samples))
     size = offsets.std() / max(float(np.median(spreads)), 1e-9)
     if size < smallest:
         return False
     scatter = np.median(np.abs(slopes - 1) / errors) / stdtrit(samples - 2, 0.75)
     unevenness = typical_error * np.sqrt(max(scatter**2 - 1, 0))
-    return bool(unevenness < (_MOST_UNEVEN if whole else min(_MOST_UNEVEN, size)))
+    limit = _MOST_UNEVEN if whole else min(_MOST_UNEVEN, size)
+    return bool(unevenness < limit)
 
 
 def _classes_differ_in_level(deviations: Array, classes: Array, whole: bool) -> bool:
@@ -100,9 +135,12 @@ def _classes_differ_in_level(deviations: Array, classes: Array, whole: bool) -> 
     codes = np.unique(classes)
     if len(codes) < 2 or deviations.shape[1] < _FEWEST_SELECTED:
         return False
+    nearly_all = _NEARLY_ALL if whole else _NEARLY_ALL_SELECTED
     for code in codes:
-        higher = np.mean(deviations[classes == code].mean(axis=0) > deviations[classes != code].mean(axis=0))
-        if max(higher, 1 - higher) > (_NEARLY_ALL if whole else _NEARLY_ALL_SELECTED):
+        inside = deviations[classes == code].mean(axis=0)
+        outside = deviations[classes != code].mean(axis=0)
+        higher = np.mean(inside > outside)
+        if max(higher, 1 - higher) > nearly_all:
             return True
     return False
 
@@ -114,7 +152,7 @@ def fit_levelling(x: Array, linear: bool, classes: Array | None = None) -> Level
     """
     rows = sample_rows(len(x), _MOST_SAMPLES)
     # A sample that is mostly missing says little of its level.
-    rows = rows[np.isnan(x[rows]).mean(axis=1) <= 0.5]
+    rows = rows[np.isnan(x[rows]).mean(axis=1) <= _MOST_MISSING]
     if len(rows) < 2:
         return None
     x = x[rows]
@@ -125,7 +163,7 @@ def fit_levelling(x: Array, linear: bool, classes: Array | None = None) -> Level
         floor = 0.0
     logs = _pure_logs(x[:, genes], linear, floor)
     medians = row_medians(logs.T)
-    usable = np.isfinite(medians) & (np.isneginf(logs).mean(axis=0) <= 0.1)
+    usable = np.isfinite(medians) & (np.isneginf(logs).mean(axis=0) <= _MOST_ZEROS)
     if whole and usable.any():
         usable &= medians >= np.median(medians[usable])
     if usable.sum() < _FEWEST_GENES:
@@ -136,14 +174,17 @@ def fit_levelling(x: Array, linear: bool, classes: Array | None = None) -> Level
     offsets = _offsets(logs, medians)
     deviations = np.where(np.isfinite(logs), logs - medians, offsets[:, None])
     # A stray sample or two are no reason to move all the others.
-    usual = np.argsort(np.abs(offsets), kind="stable")[: len(offsets) - len(offsets) // 20]
+    strays = len(offsets) // _SAMPLES_A_STRAY
+    usual = np.argsort(np.abs(offsets), kind="stable")[: len(offsets) - strays]
     differ = _differ_in_level(deviations[usual], offsets[usual], whole)
-    if classes is not None:
-        differ = differ or _classes_differ_in_level(deviations, classes[rows], whole)
+    if not differ and classes is not None:
+        differ = _classes_differ_in_level(deviations, classes[rows], whole)
     if differ:
         return Levelling(genes[usable], medians, 0.0, floor)
     # These samples are on one level. One is moved only if it lies well outside their usual range.
-    tolerance = max(2 * np.abs(offsets[usual]).max(), np.median(deviations[usual].std(axis=0)), 1e-3)
+    largest_usual = np.abs(offsets[usual]).max()
+    typical_sd = np.median(deviations[usual].std(axis=0))
+    tolerance = max(_STRAY_MULTIPLE * largest_usual, typical_sd, 1e-3)
     return Levelling(genes[usable], medians, float(tolerance), floor)
 
 
@@ -153,7 +194,7 @@ def level_offsets(levelling: Levelling, x: Array, linear: bool) -> Array:
     offsets = _offsets(logs, levelling.medians)
     if levelling.tolerance > 0:
         # Among samples on one level, one that is mostly missing gives too little reason to move it.
-        offsets[np.isnan(logs).mean(axis=1) > 0.5] = 0
+        offsets[np.isnan(logs).mean(axis=1) > _MOST_MISSING] = 0
     return np.where(np.abs(offsets) > levelling.tolerance, offsets, 0).astype(x.dtype)
 
 
@@ -167,5 +208,6 @@ def levelled(levelling: Levelling, x: Array, offsets: Array, linear: bool) -> Ar
     if levelling.floor is None:
         return x - offsets[:, None]
     floor = x.dtype.type(levelling.floor)
-    moved = floor + np.log2(1 + np.maximum(np.exp2(x - floor) - 1, 0) * factors)
+    amounts = np.maximum(np.exp2(x - floor) - 1, 0)
+    moved = floor + np.log2(1 + amounts * factors)
     return np.where(offsets[:, None] == 0, x, moved)

@@ -12,6 +12,11 @@ from latentsig.preprocess.levelling import fit_levelling, level_offsets, levelle
 from latentsig.preprocess.tmm import log_cpm, tmm_factors
 
 _PROBED_CELLS = 1 << 21
+_FEWEST_PROBED = 8
+# One read is at most this quantile of the positive values.
+_ONE_READ_QUANTILE = 0.05
+# Without zeros, a test adds the smallest value over this.
+_NEGLIGIBLE_DIVISOR = 100
 
 
 def usable_genes(values: Array, scale: str, settings: PreprocessSettings) -> Array:
@@ -21,7 +26,8 @@ def usable_genes(values: Array, scale: str, settings: PreprocessSettings) -> Arr
     if not is_logged(scale):
         expressed = values > 0
         if scale == "counts":
-            expressed &= values >= settings.min_cpm * 1e-6 * np.nansum(values, axis=1, keepdims=True)
+            depths = np.nansum(values, axis=1, keepdims=True)
+            expressed &= values >= settings.min_cpm * 1e-6 * depths
         usable &= expressed.mean(axis=0) >= settings.min_expressed
     if not usable.any():
         raise InputError(
@@ -32,7 +38,8 @@ def usable_genes(values: Array, scale: str, settings: PreprocessSettings) -> Arr
 
 
 def _probe(values: Array) -> Array:
-    return values[sample_rows(len(values), max(8, _PROBED_CELLS // values.shape[1]))]
+    most = max(_FEWEST_PROBED, _PROBED_CELLS // values.shape[1])
+    return values[sample_rows(len(values), most)]
 
 
 def linear_offset(values: Array, settings: PreprocessSettings) -> float:
@@ -56,10 +63,11 @@ def detection_offset(values: Array) -> float:
         return 1.0
     weak = expressed & (probe <= 0).any(axis=0)
     if not weak.any():
-        return float(smallest.min()) / 100
+        return float(smallest.min()) / _NEGLIGIBLE_DIVISOR
     # Genes that are switched off in some samples and strong in the rest say nothing of the limit of detection.
-    one_read = min(np.median(smallest[weak]), np.quantile(probe[probe > 0], 0.05))
-    noise = -np.median(probe[probe < 0]) if (probe < 0).any() else 0
+    one_read = min(np.median(smallest[weak]), np.quantile(probe[probe > 0], _ONE_READ_QUANTILE))
+    negative = probe[probe < 0]
+    noise = -np.median(negative) if len(negative) else 0
     return float(max(one_read / 2, noise))
 
 
@@ -91,8 +99,11 @@ def log_values(
     With `classes`, the values are for testing those. Otherwise they are for a model.
     """
     basis = values.take(usable, axis=1)
-    logged = basis if genes is None else values.take(genes, axis=1)
-    genes = usable if genes is None else genes
+    if genes is None:
+        genes = usable
+        logged = basis
+    else:
+        logged = values.take(genes, axis=1)
     if scale == "counts":
         sizes = np.nansum(basis, axis=1, dtype=np.float64) * tmm_factors(basis)
         for rows in blocks(*logged.shape):

@@ -56,7 +56,9 @@ def fit_normaliser(
         fitted = replace(fitted, centre=x.mean(axis=0), spread=spread_of(x, settings.spread_floor))
         x -= fitted.centre
         x /= fitted.spread
-    return fitted, x if len(used) == len(rows) else None
+    if len(used) < len(rows):
+        return fitted, None
+    return fitted, x
 
 
 def normalise(
@@ -77,14 +79,19 @@ def normalise(
 
 def most_variable(fitted: Normaliser, x: Array, count: int) -> Array:
     """The `count` kept genes that vary most on the log scale, in order of position; all of them for 0."""
-    return np.sort(largest(column_deviations(x) * fitted.spread, count or x.shape[1]))
+    deviations = column_deviations(x) * fitted.spread
+    if count == 0:
+        count = x.shape[1]
+    return np.sort(largest(deviations, count))
 
 
 def fit_and_normalise(
     values: Matrix, rows: Array, scale: str, settings: PreprocessSettings, batches: Array | None = None
 ) -> tuple[Normaliser, Array]:
     fitted, x = fit_normaliser(values, rows, scale, settings, batches)
-    return fitted, normalise(fitted, values, rows, batches) if x is None else x
+    if x is None:
+        x = normalise(fitted, values, rows, batches)
+    return fitted, x
 
 
 def to_log(fitted: Normaliser, x: Array) -> Array:
@@ -93,7 +100,8 @@ def to_log(fitted: Normaliser, x: Array) -> Array:
         return log_cpm(x, effective_sizes(x, fitted.reference))
     linear = fitted.scale == "linear"
     if fitted.levelling is not None:
-        x = levelled(fitted.levelling, x, level_offsets(fitted.levelling, x, linear), linear)
+        offsets = level_offsets(fitted.levelling, x, linear)
+        x = levelled(fitted.levelling, x, offsets, linear)
     return log_linear(x, fitted.offset) if linear else x
 
 
@@ -105,7 +113,9 @@ def spread_of(x: Array, floor: float) -> Array:
 
 def _mean_profile(counts: Array) -> Array:
     sizes = np.maximum(np.nansum(counts, axis=1, keepdims=True), 1)
-    return np.nansum(counts / sizes, axis=0) / (~np.isnan(counts)).sum(axis=0).astype(np.float32) * sizes.mean()
+    observed = (~np.isnan(counts)).sum(axis=0).astype(np.float32)
+    mean_shares = np.nansum(counts / sizes, axis=0) / observed
+    return mean_shares * sizes.mean()
 
 
 def _reshape_samples(fitted: Normaliser, x: Array) -> Array:
@@ -114,7 +124,8 @@ def _reshape_samples(fitted: Normaliser, x: Array) -> Array:
         positions = np.arange(len(fitted.quantiles))
         for row in x:
             _, which, ties = np.unique(row, return_inverse=True, return_counts=True)
-            row[:] = np.interp(ties.cumsum() - (ties + 1) / 2, positions, fitted.quantiles)[which]
+            mean_ranks = ties.cumsum() - (ties + 1) / 2
+            row[:] = np.interp(mean_ranks, positions, fitted.quantiles)[which]
     if fitted.min_max:
         x -= x.min(axis=1, keepdims=True)
         x /= np.maximum(x.max(axis=1, keepdims=True), np.float32(1e-12))
@@ -123,8 +134,10 @@ def _reshape_samples(fitted: Normaliser, x: Array) -> Array:
 
 def _batch_shifts(x: Array, batches: Array, count: int) -> Array:
     """Each batch's offset from the overall mean. A tiny batch gets none: its mean would be its samples' biology."""
-    shifts, overall = np.zeros((count, x.shape[1]), np.float32), x.mean(axis=0)
-    for batch in np.flatnonzero(np.bincount(batches[batches >= 0]) >= _SMALLEST_BATCH):
+    shifts = np.zeros((count, x.shape[1]), np.float32)
+    overall = x.mean(axis=0)
+    sizes = np.bincount(batches[batches >= 0])
+    for batch in np.flatnonzero(sizes >= _SMALLEST_BATCH):
         shifts[batch] = x[batches == batch].mean(axis=0) - overall
     return shifts
 

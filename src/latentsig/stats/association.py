@@ -1,4 +1,4 @@
-"""Rank tests of many units against one trait."""
+"""Tests of association: many columns against one trait, overlaps of sets, and differences of means."""
 
 import numpy as np
 from scipy.special import betaln, chdtrc, stdtr
@@ -6,22 +6,35 @@ from scipy.special import betaln, chdtrc, stdtr
 from latentsig.core.arrays import Array
 from latentsig.stats.basics import basis_of, ranks, spearman, unit_columns
 
+# Bounds HC3's inflation of a residual where a sample's leverage is nearly 1.
+_SMALLEST_ONE_MINUS_LEVERAGE = 1e-3
+
 
 def spearman_test(units: Array, trait: Array) -> tuple[Array, Array]:
     """Spearman's rho, and its two-sided p from t = rho sqrt((n - 2) / (1 - rho^2))."""
-    rho, df = spearman(units, trait), len(trait) - 2
-    return rho, 2 * stdtr(df, -np.abs(rho) * np.sqrt(df / np.maximum(1 - rho**2, 1e-15)))
+    rho = spearman(units, trait)
+    df = len(trait) - 2
+    t = np.abs(rho) * np.sqrt(df / np.maximum(1 - rho**2, 1e-15))
+    return rho, 2 * stdtr(df, -t)
 
 
 def kruskal_test(units: Array, classes: Array) -> tuple[Array, Array]:
-    """The Kruskal-Wallis H, corrected for ties, which is (n - 1) times the share of rank variance between classes."""
+    """H of Kruskal and Wallis (1952), corrected for ties, and its chi-square p.
+
+    H = (n - 1) x the share of the ranks' variance that lies between classes.
+    """
     basis = basis_of(classes[:, None] == np.unique(classes))
-    statistic = (len(classes) - 1) * ((basis.T @ unit_columns(ranks(units))) ** 2).sum(axis=0)
+    between = ((basis.T @ unit_columns(ranks(units))) ** 2).sum(axis=0)
+    statistic = (len(classes) - 1) * between
     return statistic, chdtrc(basis.shape[1], statistic)
 
 
 def hypergeometric_tail(overlap: Array, sizes: Array, drawn: int, total: int) -> Array:
-    """The chance of at least `overlap` members of each set among `drawn` of `total` genes. Never 0."""
+    """The chance of at least `overlap` members of each set among `drawn` of `total` genes. Never 0.
+
+    This is Fisher's exact test, one-sided: the sum over k >= overlap of
+    C(size, k) C(total - size, drawn - k) / C(total, drawn).
+    """
 
     def log_choose(n: Array | int, k: Array | int) -> Array:
         return -np.log1p(n) - betaln(n - k + 1, k + 1)
@@ -31,31 +44,44 @@ def hypergeometric_tail(overlap: Array, sizes: Array, drawn: int, total: int) ->
         k = np.arange(max(0, drawn + size - total), min(size, drawn) + 1)
         mass = np.exp(log_choose(size, k) + log_choose(total - size, drawn - k) - log_choose(total, drawn))
         tail = np.cumsum(mass[::-1])[::-1]
-        p[sizes == size] = tail[overlap[sizes == size] - k[0]] / tail[0]
+        sets = sizes == size
+        p[sets] = tail[overlap[sets] - k[0]] / tail[0]
     return np.maximum(p, np.finfo(float).tiny)
 
 
 def welch_difference(first: Array, second: Array) -> tuple[float, float, float]:
-    """The second mean minus the first, its standard error and Satterthwaite's degrees of freedom."""
+    """The second mean minus the first, its standard error and its degrees of freedom.
+
+    With v = s^2 / n for each group, the error is sqrt(sum v), and df = (sum v)^2 / sum(v^2 / (n - 1))
+    (Satterthwaite 1946).
+    """
     sizes = np.array([len(first), len(second)])
     parts = np.maximum([first.var(ddof=1), second.var(ddof=1)], 1e-30) / sizes
-    return (
-        float(second.mean() - first.mean()),
-        float(np.sqrt(parts.sum())),
-        float(parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()),
-    )
+    difference = second.mean() - first.mean()
+    error = np.sqrt(parts.sum())
+    df = parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()
+    return float(difference), float(error), float(df)
 
 
 def slope_test(y: Array, x: Array, covariates: Array) -> tuple[Array, Array, int]:
-    """Each column's slope on `x` after `covariates`, its t, and the degrees of freedom. The standard error is the
-    larger of the usual one and HC3, since late stages are often both smaller and more varied."""
-    others = np.column_stack([np.full(len(x), len(x) ** -0.5), basis_of(covariates) if covariates.size else covariates])
+    """Each column's slope on `x` after `covariates`, its t, and the degrees of freedom.
+
+    The variance is the larger of the usual s^2 / Sxx and HC3, sum (x e / (1 - h))^2 / Sxx^2 (MacKinnon and White 1985),
+    since late stages are often both smaller and more varied.
+    """
+    n = len(x)
+    constant = np.full(n, n**-0.5)
+    basis = basis_of(covariates) if covariates.size else covariates
+    others = np.column_stack([constant, basis])
     own = x - others @ (others.T @ x)
-    df, length = len(x) - others.shape[1] - 1, own @ own
-    if df < 1 or length < 1e-9:
+    squares = own @ own
+    df = n - others.shape[1] - 1
+    if df < 1 or squares < 1e-9:
         return np.zeros(y.shape[1]), np.zeros(y.shape[1]), 1
-    slope = own @ y / length
+    slope = own @ y / squares
     residuals = y - others @ (others.T @ y) - np.outer(own, slope)
-    room = np.maximum(1 - (others**2).sum(axis=1) - own**2 / length, 1e-3)
-    variance = np.maximum((residuals**2).sum(axis=0) / df / length, (own / room / length) ** 2 @ residuals**2)
+    one_minus_leverage = np.maximum(1 - (others**2).sum(axis=1) - own**2 / squares, _SMALLEST_ONE_MINUS_LEVERAGE)
+    usual = (residuals**2).sum(axis=0) / df / squares
+    robust = (own / one_minus_leverage / squares) ** 2 @ residuals**2
+    variance = np.maximum(usual, robust)
     return slope, slope / np.sqrt(np.maximum(variance, 1e-60)), df

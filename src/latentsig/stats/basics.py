@@ -9,16 +9,21 @@ from latentsig.core.arrays import Array
 def ranks(values: Array) -> Array:
     """Ranks from 1, with ties sharing their mean; down each column of a matrix."""
     if values.ndim == 2:
-        return np.array([ranks(column) for column in values.T]).reshape(values.shape[::-1]).T
+        by_column = np.array([ranks(column) for column in values.T])
+        return by_column.reshape(values.shape[::-1]).T
     ordered = np.sort(values)
-    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right") + 1) / 2
+    below = ordered.searchsorted(values)
+    up_to = ordered.searchsorted(values, "right")
+    return (below + up_to + 1) / 2
 
 
 def unit_columns(x: Array) -> Array:
     """Columns centred and of length 1, so that their products are correlations. A constant column becomes zeros."""
     centred = x - x.mean(axis=0)
     length = np.sqrt(np.einsum("i...,i...->...", centred, centred))
-    return centred / np.where(np.ptp(x, axis=0) > 0, np.maximum(length, 1e-30), np.inf).astype(centred.dtype)
+    varies = np.ptp(x, axis=0) > 0
+    divisor = np.where(varies, np.maximum(length, 1e-30), np.inf)
+    return centred / divisor.astype(centred.dtype)
 
 
 def correlation(x: Array, y: Array) -> Array:
@@ -27,6 +32,7 @@ def correlation(x: Array, y: Array) -> Array:
 
 
 def spearman(x: Array, y: Array) -> Array:
+    """Spearman's rho: Pearson's r of the ranks."""
     return correlation(ranks(x), ranks(y))
 
 
@@ -42,15 +48,18 @@ def mean_by(keys: Array, x: Array) -> tuple[Array, Array]:
     if len(first) == len(x):
         return np.arange(len(x)), x
     summing = csr_array((np.ones(len(x), x.dtype), (which.ravel(), np.arange(len(x)))))
+    sums = summing @ np.nan_to_num(x)
+    counts = summing @ (~np.isnan(x)).astype(x.dtype)
     with np.errstate(invalid="ignore"):
-        return first, (summing @ np.nan_to_num(x)) / (summing @ (~np.isnan(x)).astype(x.dtype))
+        return first, sums / counts
 
 
 def false_discovery_rate(p: Array) -> Array:
-    """Benjamini-Hochberg q-values."""
+    """The q-values of Benjamini and Hochberg (1995): for the i-th smallest of m, the least m p_j / j over j >= i."""
     order = np.argsort(p)[::-1]
     q = np.empty(len(p))
-    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    descending_ranks = np.arange(len(p), 0, -1)
+    q[order] = np.minimum.accumulate(p[order] * len(p) / descending_ranks)
     return np.minimum(q, 1)
 
 

@@ -10,6 +10,8 @@ from latentsig.stats.basics import basis_of
 
 _SAMPLES_A_KNOT = 15
 _MOST_KNOTS = 8
+# No sample's variance is taken to be under this share of the mean one.
+_VARIANCE_FLOOR = 0.1
 
 
 def smooth_terms(values: Array, targets: Array) -> Array:
@@ -19,12 +21,14 @@ def smooth_terms(values: Array, targets: Array) -> Array:
 
     known = ~np.isnan(values)
     distinct, which, times = np.unique(values[known], return_inverse=True, return_counts=True)
-    knots = np.quantile(values[known], np.linspace(0, 1, np.clip(known.sum() // _SAMPLES_A_KNOT, 2, _MOST_KNOTS) + 1))
+    pieces = np.clip(known.sum() // _SAMPLES_A_KNOT, 2, _MOST_KNOTS)
+    knots = np.quantile(values[known], np.linspace(0, 1, pieces + 1))
     terms = [np.maximum(distinct - knot, 0) for knot in knots[:-1]]
     for target in targets[known].T:
         means = np.bincount(which, target) / times
-        rising = bool(np.average((means - target.mean()) * np.arange(len(means)), weights=times) > 0)
-        terms.append(isotonic_regression(means, weights=times, increasing=rising).x)
+        trend = np.average((means - target.mean()) * np.arange(len(means)), weights=times)
+        monotone = isotonic_regression(means, weights=times, increasing=bool(trend > 0))
+        terms.append(monotone.x)
     columns = np.zeros((len(values), len(terms) + 1))
     columns[known, :-1] = np.column_stack(terms)[which]
     columns[:, -1] = ~known
@@ -32,13 +36,19 @@ def smooth_terms(values: Array, targets: Array) -> Array:
 
 
 def dependence(first: Array, second: Array) -> tuple[float, float]:
-    """The share of the second set of columns' variance that the first explains, and its p. For two sets of class
-    indicators this is Pearson's chi-square test."""
-    ours, theirs = basis_of(first), basis_of(second)
+    """The share of the second set of columns' variance that the first explains, and its p.
+
+    With V the sum of squared canonical correlations (Pillai's trace), (n - 1) V is chi-square on the product of the two
+    ranks. For two sets of class indicators this is Pearson's chi-square test.
+    """
+    ours = basis_of(first)
+    theirs = basis_of(second)
     if not ours.size or not theirs.size:
         return 0.0, 1.0
     shared = float(((ours.T @ theirs) ** 2).sum())
-    return shared / theirs.shape[1], float(chdtrc(ours.shape[1] * theirs.shape[1], (len(first) - 1) * shared))
+    df = ours.shape[1] * theirs.shape[1]
+    p = chdtrc(df, (len(first) - 1) * shared)
+    return shared / theirs.shape[1], float(p)
 
 
 def without(basis: Array, x: Array) -> Array:
@@ -59,15 +69,18 @@ def conditional_covariance(scores: Array, targets: Array, basis: Array) -> Condi
     """The covariance of the residuals of both on `basis`, as in the generalised covariance measure (Shah and Peters
     2020). Its variance takes the targets' own at each sample's place, since a batch with one class only tells nothing.
     """
-    spare = len(scores) - 1 - basis.shape[1]
+    df = len(scores) - 1 - basis.shape[1]
     total = float(np.sum((scores - scores.mean(axis=0)) * (targets - targets.mean(axis=0))))
-    left = without(basis, targets)
-    if spare < 1 or np.sum(left**2) < 1e-9 * targets.var(axis=0).sum():
+    target_residuals = without(basis, targets)
+    squares = target_residuals**2
+    if df < 1 or np.sum(squares) < 1e-9 * targets.var(axis=0).sum():
         return Conditional(0.0, 1.0)
-    right = without(basis, scores)
-    remaining = float(np.sum(left * right))
-    variances = np.maximum(left**2 - without(basis, left**2), 0.1 * np.mean(left**2, axis=0))
-    lost_to_fitting = (len(scores) - 1) / spare
-    error = np.sqrt(max(float(np.sum(variances * right**2)) * lost_to_fitting, 1e-60))
+    score_residuals = without(basis, scores)
+    remaining = float(np.sum(target_residuals * score_residuals))
+    fitted_squares = squares - without(basis, squares)
+    variances = np.maximum(fitted_squares, _VARIANCE_FLOOR * np.mean(squares, axis=0))
+    lost_to_fitting = (len(scores) - 1) / df
+    variance = float(np.sum(variances * score_residuals**2)) * lost_to_fitting
+    error = np.sqrt(max(variance, 1e-60))
     explained = 1 - remaining * lost_to_fitting / total if total > 0 else 0.0
     return Conditional(remaining / error, float(np.clip(explained, 0, 1)))

@@ -12,6 +12,13 @@ from latentsig.stats.moderation import moderate
 Weights = Callable[[slice], Array]
 
 _BLOCK_CELLS = 1 << 17
+_FEWEST_BLOCK_GENES = 64
+_SMALLEST_DF = 0.5
+# voom's trend: the share of genes in each local fit, and its floor as a share of the mean sqrt(SD).
+_VOOM_SPAN = 0.5
+_VOOM_FLOOR = 0.01
+# The most that a group's variance is raised for what its residuals share with other groups'.
+_MOST_UNDERSTATED = 2
 
 
 @dataclass(frozen=True)
@@ -46,62 +53,105 @@ class GroupFit:
 
 def design_matrix(codes: Array, covariates: Array | None) -> Array:
     indicators = np.eye(codes.max() + 1)[codes]
-    return indicators if covariates is None else np.hstack([indicators, covariates - covariates.mean(axis=0)])
+    if covariates is None:
+        return indicators
+    return np.hstack([indicators, covariates - covariates.mean(axis=0)])
 
 
 def _weighted(design: Array, y: Array, weights: Array, groups: int) -> tuple[Array, Array, Array]:
+    """Each gene's (X'WX)^-1 X'Wy, the groups' block of that inverse, and the weighted squared residuals."""
     width = design.shape[1]
-    information = np.array([(design * column[:, None]).T @ weights for column in design.T]).transpose(2, 0, 1)
+    by_column = [(design * column[:, None]).T @ weights for column in design.T]
+    information = np.array(by_column).transpose(2, 0, 1)
     inverse = np.linalg.inv(information + 1e-10 * np.eye(width))
     coefficients = np.einsum("gij,jg->ig", inverse, design.T @ (weights * y))
-    return coefficients, inverse[:, :groups, :groups], weights * (y - design @ coefficients) ** 2
+    squares = weights * (y - design @ coefficients) ** 2
+    return coefficients, inverse[:, :groups, :groups], squares
+
+
+def _mixing(design: Array, solver: Array, members: Array, codes: Array, leverage: Array) -> Array:
+    """Entry (k, l) sums (I - H)^2 over the samples of groups k and l, for the hat matrix H. Rows sum to 1."""
+    hats = np.array([solver[:, codes == k] @ design[codes == k] for k in range(len(members))])
+    mixing = np.einsum("kij,lji->kl", hats, hats) + np.diag(members @ (1 - 2 * leverage))
+    return mixing / np.maximum(mixing.sum(axis=1, keepdims=True), 1e-9)
 
 
 def fit_groups(y: Array, codes: Array, covariates: Array | None = None, weights: Weights | None = None) -> GroupFit:
     """`y` is samples x genes, with NaN for missing. `weights(genes)` gives those genes' precision weights."""
-    design, groups, (n, genes) = design_matrix(codes, covariates), codes.max() + 1, y.shape
-    solver, members = np.linalg.pinv(design), design[:, :groups].T.copy()
-    shared = (solver[:groups] @ solver[:groups].T)[None]
-    coefficients, squares = np.empty((genes, design.shape[1])), np.empty((genes, groups))
-    lacking, own = np.zeros((genes, groups)), []
-    for part in blocks(genes, n, max(_BLOCK_CELLS, 64 * n)):
+    n, genes = y.shape
+    groups = codes.max() + 1
+    design = design_matrix(codes, covariates)
+    solver = np.linalg.pinv(design)
+    influence = solver[:groups]
+    members = design[:, :groups].T.copy()
+
+    coefficients = np.empty((genes, design.shape[1]))
+    squares = np.empty((genes, groups))
+    lacking = np.zeros((genes, groups))
+    own_unscaled = []
+    for part in blocks(genes, n, max(_BLOCK_CELLS, _FEWEST_BLOCK_GENES * n)):
         block = y[:, part].astype(np.float64)
         beta = solver @ block
         block -= design @ beta
-        squares[part], coefficients[part] = (members @ np.square(block, out=block)).T, beta.T
+        squares[part] = (members @ np.square(block, out=block)).T
+        coefficients[part] = beta.T
+        # Genes with weights or missing values need a solution each.
         special = np.flatnonzero(np.isnan(beta[0]) | (weights is not None))
-        if len(special):
-            rows, values = part.start + special, y[:, part][:, special].astype(np.float64)
-            missing = np.isnan(values)
-            precision = ~missing * (1.0 if weights is None else weights(part))
-            beta, unscaled, residual = _weighted(design, np.where(missing, 0, values), precision, groups)
-            coefficients[rows], squares[rows], lacking[rows] = beta.T, (members @ residual).T, (members @ missing).T
-            own.append((rows, unscaled))
-    shared = np.repeat(shared, genes if own else 1, axis=0)
-    for rows, unscaled in own:
-        shared[rows] = unscaled
-    sizes, leverage = members.sum(axis=1), np.einsum("ij,ji->i", design, solver)
-    freedom = np.maximum(members @ (1 - leverage) - lacking, 0.5)
-    df = np.maximum(n - design.shape[1] - lacking.sum(axis=1), 0.5)
-    average = coefficients[:, :groups] @ sizes / n
-    hats = np.array([solver[:, codes == k] @ design[codes == k] for k in range(groups)])
-    mixing = np.einsum("kij,lji->kl", hats, hats) + np.diag(members @ (1 - 2 * leverage))
-    mixing /= np.maximum(mixing.sum(axis=1, keepdims=True), 1e-9)
-    observed = 1 - lacking / sizes
-    return GroupFit(coefficients, shared, squares, freedom, observed, df, average, solver[:groups], mixing, codes)
+        if not len(special):
+            continue
+        rows = part.start + special
+        values = y[:, part][:, special].astype(np.float64)
+        missing = np.isnan(values)
+        precision = 1.0 if weights is None else weights(part)
+        beta, own, residual_squares = _weighted(design, np.where(missing, 0, values), ~missing * precision, groups)
+        coefficients[rows] = beta.T
+        squares[rows] = (members @ residual_squares).T
+        lacking[rows] = (members @ missing).T
+        own_unscaled.append((rows, own))
+
+    unscaled = (influence @ influence.T)[None]
+    if own_unscaled:
+        unscaled = np.repeat(unscaled, genes, axis=0)
+    for rows, own in own_unscaled:
+        unscaled[rows] = own
+    sizes = members.sum(axis=1)
+    leverage = np.einsum("ij,ji->i", design, solver)
+    return GroupFit(
+        coefficients=coefficients,
+        unscaled=unscaled,
+        squares=squares,
+        freedom=np.maximum(members @ (1 - leverage) - lacking, _SMALLEST_DF),
+        observed=1 - lacking / sizes,
+        df=np.maximum(n - design.shape[1] - lacking.sum(axis=1), _SMALLEST_DF),
+        average=coefficients[:, :groups] @ sizes / n,
+        influence=influence,
+        mixing=_mixing(design, solver, members, codes, leverage),
+        codes=codes,
+    )
 
 
 def voom_weights(y: Array, codes: Array, covariates: Array | None, sizes: Array) -> Weights:
-    """Precision weights for log-CPM values, from the trend of sqrt(SD) in mean log count (Law et al. 2014)."""
+    """Precision weights for log-CPM values (Law et al. 2014).
+
+    A weight is trend(fitted log count)^-4, where the trend is a lowess of the genes' sqrt(SD) on their mean log count.
+    """
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
-    fit, design = fit_groups(y, codes, covariates), design_matrix(codes, covariates)
+    fit = fit_groups(y, codes, covariates)
+    design = design_matrix(codes, covariates)
     depth = np.log2((sizes + 1) / 1e6)
-    level, root = fit.average + depth.mean(), fit.variances**0.25
+    level = fit.average + depth.mean()
+    root = fit.variances**0.25
     with np.errstate(all="ignore"):
-        knots, trend = lowess(root, level, frac=0.5, delta=0.01 * np.ptp(level)).T
-    trend = np.maximum(np.nan_to_num(trend, nan=root.mean()), 0.01 * root.mean())
-    return lambda genes: np.interp(design @ fit.coefficients[genes].T + depth[:, None], knots, trend) ** -4.0
+        knots, trend = lowess(root, level, frac=_VOOM_SPAN, delta=0.01 * np.ptp(level)).T
+    trend = np.nan_to_num(trend, nan=root.mean())
+    trend = np.maximum(trend, _VOOM_FLOOR * root.mean())
+
+    def weights(genes: slice) -> Array:
+        log_counts = design @ fit.coefficients[genes].T + depth[:, None]
+        return np.interp(log_counts, knots, trend) ** -4.0
+
+    return weights
 
 
 @dataclass(frozen=True)
@@ -120,23 +170,34 @@ class Contrast:
         return np.maximum(2 * stdtr(self.df, -np.abs(self.t)), np.finfo(float).tiny)
 
 
-def _group_variances(fit: GroupFit, trend: bool) -> list[tuple[Array, Array]]:
-    """Each group's variance of each gene, and its degrees of freedom.
+def _typical(variances: Array) -> float:
+    return np.median(variances[variances > 0]) if variances.any() else 1.0
+
+
+def _group_variances(fit: GroupFit, trend: bool) -> tuple[Array, Array]:
+    """Each gene's variance in each group, and its degrees of freedom, both as genes x groups.
 
     A gene's variance in the other groups predicts that in this one up to a ratio, and it is the ratio that is
     moderated. So a small group borrows as much from the others as the data show it can.
     """
-    variances, found = fit.squares / fit.freedom, []
-    typical = np.array([np.median(column[column > 0]) if column.any() else 1.0 for column in variances.T])
-    understated = np.clip(np.linalg.lstsq(fit.mixing, typical)[0] / typical, 1, 2)
-    for k, (own, df) in enumerate(zip(variances.T, fit.freedom.T, strict=True)):
+    variances = fit.squares / fit.freedom
+    typical = np.array([_typical(column) for column in variances.T])
+    unmixed = np.linalg.lstsq(fit.mixing, typical)[0]
+    understated = np.clip(unmixed / typical, 1, _MOST_UNDERSTATED)
+    relative_squares = fit.squares / typical
+    overall_level = fit.average if trend else None
+    moderated = np.empty(variances.shape)
+    df = np.empty(variances.shape)
+    for k in range(len(typical)):
         others = np.arange(len(typical)) != k
-        others_df, level = fit.freedom[:, others].sum(axis=1), fit.means[:, k] if trend else None
-        elsewhere = (fit.squares / typical)[:, others].sum(axis=1) / others_df
-        elsewhere = np.maximum(moderate(elsewhere, others_df, fit.average if trend else None)[0], 1e-100)
-        ratio, total_df = moderate(own / elsewhere, df, level)
-        found.append((ratio * elsewhere * understated[k], total_df))
-    return found
+        others_df = fit.freedom[:, others].sum(axis=1)
+        elsewhere = relative_squares[:, others].sum(axis=1) / others_df
+        elsewhere, _ = moderate(elsewhere, others_df, overall_level)
+        elsewhere = np.maximum(elsewhere, 1e-100)
+        level = fit.means[:, k] if trend else None
+        ratio, df[:, k] = moderate(variances[:, k] / elsewhere, fit.freedom[:, k], level)
+        moderated[:, k] = ratio * elsewhere * understated[k]
+    return moderated, df
 
 
 class Contrasts:
@@ -151,19 +212,28 @@ class Contrasts:
     """
 
     def __init__(self, fit: GroupFit, trend: bool, floor: float | None = None, patients: Array | None = None) -> None:
-        self._fit, self._floor, self._patients = fit, floor, patients
+        self._fit = fit
+        self._floor = floor
+        self._patients = patients
         self._pooled, self._df = moderate(fit.variances, fit.df, fit.average if trend else None)
-        self._own = [] if floor is None else _group_variances(fit, trend)
+        if floor is not None:
+            self._own, self._own_df = _group_variances(fit, trend)
 
     def test(self, contrast: Array) -> Contrast:
+        """t = c'm / sqrt(s^2 c'(X'WX)^-1 c), for the group means m and the moderated variance s^2 (Smyth 2004)."""
         fit = self._fit
-        variance, df = self._pooled * (fit.unscaled @ contrast @ contrast), self._df
+        variance = self._pooled * (fit.unscaled @ contrast @ contrast)
+        df = self._df
         weights = contrast @ fit.influence
         if self._floor is not None:
-            own, own_df = (np.column_stack(arrays) for arrays in zip(*self._own, strict=True))
-            parts = np.maximum(own, 1e-100) * np.bincount(fit.codes, weights**2) / np.maximum(fit.observed, 1e-9)
-            variance = np.maximum(self._floor * variance, parts.sum(axis=1))
-            df = np.minimum(df, parts.sum(axis=1) ** 2 / (parts**2 / own_df).sum(axis=1))
+            squared_weights = np.bincount(fit.codes, weights**2)
+            parts = np.maximum(self._own, 1e-100) * squared_weights / np.maximum(fit.observed, 1e-9)
+            welch = parts.sum(axis=1)
+            satterthwaite = welch**2 / (parts**2 / self._own_df).sum(axis=1)
+            variance = np.maximum(self._floor * variance, welch)
+            df = np.minimum(df, satterthwaite)
         if self._patients is not None:
-            variance = variance * max(1, (np.bincount(self._patients, weights) ** 2).sum() / (weights**2).sum())
+            by_patient = np.bincount(self._patients, weights)
+            inflation = (by_patient**2).sum() / (weights**2).sum()
+            variance = variance * max(1, inflation)
         return Contrast(fit.means @ contrast, np.sqrt(np.maximum(variance, 1e-100)), df)

@@ -11,6 +11,19 @@ _NEXT_NEIGHBOURS = 6
 _MOST_PAIRS = 1000
 _PARTNERS_A_PAIR = 4
 _MEDIAN_CHI_SQUARE = 0.455
+_BLOCK_CELLS = 1 << 23
+# A gap: the squared distance before it is under the first share of that after it; or under the second, if the rise is
+# also so many times the spread of the next neighbours.
+_WIDE_GAP = 0.5
+_NARROW_GAP = 0.9
+_SPREADS_A_GAP = 10
+# Squared distances under this share of the farthest neighbour's are rounding.
+_ROUNDING = 1e-4
+# With a smaller median count in two samples together, the chi-square approximation fails.
+_FEWEST_COUNTS = 4
+# Each member of a group is paired with at most so many that follow it.
+_MOST_FOLLOWERS = 8
+_FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -26,11 +39,12 @@ def nearest_neighbours(x: Array) -> Neighbours:
     lengths = np.einsum("ij,ij->i", x, x)
     nearest = np.empty((len(x), count), np.int32)
     distances = np.empty((len(x), count), np.float32)
-    for rows in blocks(len(x), len(x), 1 << 23):
+    for rows in blocks(len(x), len(x), _BLOCK_CELLS):
         squared = np.maximum(lengths[rows, None] + lengths - 2 * x[rows] @ x.T, 0)
         squared[np.arange(len(squared)), np.arange(rows.start, rows.stop)] = np.inf
         close = np.argpartition(squared, count - 1, axis=1)[:, :count]
-        nearest[rows] = np.take_along_axis(close, np.take_along_axis(squared, close, 1).argsort(axis=1), 1)
+        order = np.take_along_axis(squared, close, 1).argsort(axis=1)
+        nearest[rows] = np.take_along_axis(close, order, 1)
         distances[rows] = np.take_along_axis(squared, nearest[rows], 1)
     return Neighbours(nearest, distances)
 
@@ -47,14 +61,17 @@ def pairs_within_a_gap(neighbours: Neighbours) -> tuple[Array, Array]:
     outer = distances[:, 1 : count + 1]
     further = np.pad(distances, ((0, 0), (0, _NEXT_NEIGHBOURS)), constant_values=np.inf)
     spread = further[:, 1 + _NEXT_NEIGHBOURS : count + 1 + _NEXT_NEIGHBOURS] - outer
-    limit = np.maximum(0.5 * outer, np.minimum(0.9 * outer, outer - 10 * spread))
+    narrow_limit = np.minimum(_NARROW_GAP * outer, outer - _SPREADS_A_GAP * spread)
+    limit = np.maximum(_WIDE_GAP * outer, narrow_limit)
     # Rounding leaves exact copies at distances that differ by any factor.
-    ratios = np.where((inner < limit) & (outer > 1e-4 * distances[:, -1:]), inner / np.maximum(outer, 1e-30), 1)
+    is_gap = (inner < limit) & (outer > _ROUNDING * distances[:, -1:])
+    ratios = np.where(is_gap, inner / np.maximum(outer, 1e-30), 1)
     best = ratios.min(axis=1)
-    reach = np.where(best < 1, inner[np.arange(len(inner)), ratios.argmin(axis=1)], -1)
+    before_gap = inner[np.arange(len(inner)), ratios.argmin(axis=1)]
+    reach = np.where(best < 1, before_gap, -1)
     first, place = np.nonzero(inner <= reach[:, None])
     second = neighbours.rows[first, place]
-    mutual = inner[first, place] <= reach[second] * 1.001 + 1e-4 * distances[second, -1]
+    mutual = inner[first, place] <= reach[second] * 1.001 + _ROUNDING * distances[second, -1]
     mutual &= reach[second] >= 0
     return np.column_stack([first, second])[mutual], best
 
@@ -66,9 +83,11 @@ def dispersion(counts: Array, pairs: Array) -> Array:
     for part in blocks(len(pairs), counts.shape[1]):
         first = counts[pairs[part, 0]]
         both = first + counts[pairs[part, 1]]
-        share = np.clip(first.sum(axis=1) / np.maximum(both.sum(axis=1), 1), 1e-6, 1 - 1e-6)[:, None]
+        share = first.sum(axis=1) / np.maximum(both.sum(axis=1), 1)
+        share = np.clip(share, 1e-6, 1 - 1e-6)[:, None]
         squares = (first - share * both) ** 2 / np.maximum(share * (1 - share) * both, 1e-9)
-        found[part] = np.where(np.median(both, axis=1) >= 4, np.median(squares, axis=1) / _MEDIAN_CHI_SQUARE, np.inf)
+        deep_enough = np.median(both, axis=1) >= _FEWEST_COUNTS
+        found[part] = np.where(deep_enough, np.median(squares, axis=1) / _MEDIAN_CHI_SQUARE, np.inf)
     return found
 
 
@@ -82,18 +101,25 @@ class Likeness:
 
 def _pairs_within(codes: Array, patients: Array) -> Array:
     order = np.argsort(codes, kind="stable")
-    pairs = np.vstack([np.column_stack([order[:-step], order[step:]]) for step in range(1, min(9, len(order)))])
+    steps = range(1, min(_MOST_FOLLOWERS + 1, len(order)))
+    pairs = np.vstack([np.column_stack([order[:-step], order[step:]]) for step in steps])
     first, second = pairs.T
-    pairs = pairs[(codes[first] == codes[second]) & (codes[first] >= 0) & (patients[first] != patients[second])]
+    same_group = (codes[first] == codes[second]) & (codes[first] >= 0)
+    pairs = pairs[same_group & (patients[first] != patients[second])]
     return pairs[sample_rows(len(pairs), _MOST_PAIRS)]
+
+
+def _runs(ordered: Array, values: Array) -> tuple[Array, Array]:
+    """Where each value's run starts and ends in `ordered`."""
+    return ordered.searchsorted(values, "left"), ordered.searchsorted(values, "right")
 
 
 def _outsiders(rows: Array, codes: Array, strata: Array, adjacent: bool, random: np.random.Generator) -> Array:
     """For each row, one of the same stratum in another group, or in the group with the next code; else -1."""
     order = np.lexsort((codes, strata))
     keys = strata * (codes.max() + 2) + codes + 1
-    start, end = (keys[order].searchsorted(keys[rows], side) for side in ("left", "right"))
-    first, last = (strata[order].searchsorted(strata[rows], side) for side in ("left", "right"))
+    start, end = _runs(keys[order], keys[rows])
+    first, last = _runs(strata[order], strata[rows])
     own = end - start
     before = start - first
     others = last - first - own
@@ -114,12 +140,15 @@ def likeness_within(x: Array, codes: Array, patients: Array, strata: Array, orde
     pairs = _pairs_within(codes, patients)
     random = np.random.default_rng(0)
     within = np.einsum("ij,ij->i", x[pairs[:, 0]], x[pairs[:, 1]])
+    partners = int(np.clip(_MOST_PAIRS // max(1, len(pairs)), 1, _PARTNERS_A_PAIR))
+    repeated = np.tile(pairs, (partners, 1))
+    comparisons = [False, True] if ordered else [False]
     found = []
-    for adjacent in (False, True) if ordered else (False,):
-        repeated = np.tile(pairs, (int(np.clip(_MOST_PAIRS // max(1, len(pairs)), 1, _PARTNERS_A_PAIR)), 1))
+    for adjacent in comparisons:
         outsiders = _outsiders(repeated[:, 1], codes, strata, adjacent, random)
-        between = np.einsum("ij,ij->i", x[repeated[outsiders >= 0, 0]], x[outsiders[outsiders >= 0]])
-        if len(pairs) < 3 or len(between) < 3:
+        matched = outsiders >= 0
+        between = np.einsum("ij,ij->i", x[repeated[matched, 0]], x[outsiders[matched]])
+        if len(pairs) < _FEWEST_PAIRS or len(between) < _FEWEST_PAIRS:
             return Likeness(0.0, 0.0)
         excess = float(within.mean() - between.mean())
         error = max(float(between.std()), 1e-6) * np.sqrt(1 / len(within) + 1 / len(between))

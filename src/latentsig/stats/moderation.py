@@ -5,7 +5,11 @@ from scipy.special import digamma, polygamma
 
 from latentsig.core.arrays import Array
 
+# With fewer genes, the prior variance follows no trend.
 _TREND_GENES = 100
+_SPLINE_DF = 4
+# As a share of the median variance. A variance of zero has no logarithm.
+_VARIANCE_FLOOR = 1e-5
 
 
 def _inverse_trigamma(value: float) -> float:
@@ -37,17 +41,25 @@ def moderate(variances: Array, df: Array | float, means: Array | None = None) ->
     """
     half = np.asarray(df, np.float64) / 2
     pooled_df = np.broadcast_to(2 * half, variances.shape).sum()
-    floored = np.maximum(variances, 1e-5 * (np.median(variances) or 1.0))
+    typical = np.median(variances)
+    if typical == 0:
+        typical = 1.0
+    floored = np.maximum(variances, _VARIANCE_FLOOR * typical)
     logs = np.log(floored) - digamma(half) + np.log(half)
     if means is None or len(logs) < _TREND_GENES:
-        means, centre, fitted = None, logs.mean(), 1
+        centre = logs.mean()
+        parameters = 1
     else:
-        centre, fitted = _spline_fit(means, logs), 4
-    excess = ((logs - centre) ** 2).sum() / max(1, len(logs) - fitted) - polygamma(1, half).mean()
+        centre = _spline_fit(means, logs)
+        parameters = _SPLINE_DF
+    scatter = ((logs - centre) ** 2).sum() / max(1, len(logs) - parameters)
+    excess = scatter - polygamma(1, half).mean()
     if excess <= 1e-9:
-        common = floored.mean() if means is None else np.exp(centre)
+        # The variances scatter no more than sampling explains, so the prior is all there is.
+        common = floored.mean() if parameters == 1 else np.exp(centre)
         return np.broadcast_to(common, variances.shape), np.full(len(logs), pooled_df)
     prior_half = _inverse_trigamma(excess)
     prior = np.exp(centre + digamma(prior_half) - np.log(prior_half))
     posterior = (prior_half * prior + half * variances) / (prior_half + half)
-    return posterior, np.broadcast_to(np.minimum(2 * (prior_half + half), pooled_df), variances.shape)
+    posterior_df = np.minimum(2 * (prior_half + half), pooled_df)
+    return posterior, np.broadcast_to(posterior_df, variances.shape)

@@ -28,8 +28,17 @@ class Shapes:
 
 
 def shape_tests(tests: Contrasts, stages: int, rho: float, veto: float, kappa: float) -> Shapes:
+    """Test each of `LABELS`, with net = last - first stage and late = last - second, in the direction of net.
+
+    net_change: net > 0.
+    non_monotone: some pair of stages rises and another falls.
+    monotone: every rise + `rho` x net > 0, and no fall has p <= `veto`.
+    step: monotone, and late < `kappa` x net.
+    progressive: monotone, and late > 0.
+    """
     mean = np.eye(stages)
-    net, late = mean[-1] - mean[0], mean[-1] - mean[1]
+    net = mean[-1] - mean[0]
+    late = mean[-1] - mean[1]
     rises = [mean[j] - mean[i] for i, j in combinations(range(stages), 2)]
     direction = np.where(tests.test(net).estimate < 0, -1, 1)
 
@@ -43,25 +52,28 @@ def shape_tests(tests: Contrasts, stages: int, rho: float, veto: float, kappa: f
         return np.minimum(1, 2 * one_sided.max(axis=0))
 
     _, rising = directed(rises)
-    back, forward = (1 - rising).min(axis=0), rising.min(axis=0)
+    back = (1 - rising).min(axis=0)
+    forward = rising.min(axis=0)
+    _, p_net = directed([net])
     t_margin, p_margin = directed([rise + rho * net for rise in rises])
     t_late, p_late = directed([late])
+    _, p_early = directed([kappa * net - late])
+
+    net_change = all_positive(p_net)
+    non_monotone = np.minimum(1, len(rises) * np.maximum(back, forward))
     monotone = np.where(back <= veto, 1, all_positive(p_margin))
-    p = [
-        all_positive(directed([net])[1]),
-        np.minimum(1, len(rises) * np.maximum(back, forward)),
-        monotone,
-        np.maximum(monotone, all_positive(directed([kappa * net - late])[1])),
-        np.maximum(monotone, all_positive(p_late)),
-    ]
+    step = np.maximum(monotone, all_positive(p_early))
+    progressive = np.maximum(monotone, all_positive(p_late))
+    p = np.column_stack([net_change, non_monotone, monotone, step, progressive])
     strength = np.vstack([t_margin, t_late]).min(axis=0)
-    return Shapes(direction, np.maximum(np.column_stack(p), np.finfo(float).tiny), strength)
+    return Shapes(direction, np.maximum(p, np.finfo(float).tiny), strength)
 
 
 def label_genes(q: Array, alpha: float) -> Array:
     passed = q <= alpha
     strongest = len(LABELS) - passed[:, ::-1].argmax(axis=1)
-    return np.array(("none", *LABELS), object)[np.where(passed.any(axis=1), strongest, 0)]
+    names = np.array(("none", *LABELS), object)
+    return names[np.where(passed.any(axis=1), strongest, 0)]
 
 
 @dataclass(frozen=True)
@@ -74,13 +86,15 @@ class Filtered:
 
 def published_filter(z: Array, codes: Array, q_limit: float) -> Filtered:
     """The lncRNA paper's rule on z-scores: each stage differs from baseline, and the fold changes are in order."""
-    changes, signs = [], []
+    changes = []
+    signs = []
     for stage in range(1, codes.max() + 1):
         rows = (codes == 0) | (codes == stage)
         fit = fit_groups(z[rows], np.sign(codes[rows]))
         change = Contrasts(fit, trend=False).test(np.array([-1.0, 1.0]))
         changes.append(change.estimate)
-        signs.append(np.sign(change.estimate) * (false_discovery_rate(change.p) < q_limit))
+        significant = false_discovery_rate(change.p) < q_limit
+        signs.append(np.sign(change.estimate) * significant)
     direction = np.where(np.ptp(signs, axis=0) == 0, signs[0], 0)
     ordered = (np.diff(changes, axis=0) * direction > 0).all(axis=0)
     return Filtered((direction * ordered).astype(int), int(np.count_nonzero(direction)))

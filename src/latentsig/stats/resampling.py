@@ -7,21 +7,27 @@ import numpy as np
 from latentsig.core.arrays import Array, largest
 from latentsig.stats.basics import ranks
 
+# A random panel's gene is drawn from at least so many that are nearest in mean and SD.
 _LOOKALIKES = 100
 
 
 def assign_folds(strata: Array, groups: Array, folds: int, random: np.random.Generator) -> Array:
     """A fold for each sample, keeping groups whole. Largest first, each group joins the fold that holds the smallest
     share of its strata."""
-    groups, strata = (np.unique(codes, return_inverse=True)[1] for codes in (groups, strata))
+    _, groups = np.unique(groups, return_inverse=True)
+    _, strata = np.unique(strata, return_inverse=True)
     holds = np.zeros((groups.max() + 1, strata.max() + 1))
     np.add.at(holds, (groups, strata), 1)
     order = random.permutation(len(holds))
     order = order[np.argsort(-holds.sum(axis=1)[order], kind="stable")]
-    shares, filled = holds / holds.sum(axis=0), np.zeros((folds, holds.shape[1]))
-    sizes, fold_of = np.zeros(folds), np.empty(len(holds), np.intp)
+    shares = holds / holds.sum(axis=0)
+    filled = np.zeros((folds, holds.shape[1]))
+    sizes = np.zeros(folds)
+    fold_of = np.empty(len(holds), np.intp)
     for group in order:
-        fold = fold_of[group] = np.argmin(filled @ shares[group] + 1e-9 * sizes / len(groups))
+        # Ties go to the smallest fold.
+        fold = np.argmin(filled @ shares[group] + 1e-9 * sizes / len(groups))
+        fold_of[group] = fold
         filled[fold] += shares[group]
         sizes[fold] += holds[group].sum()
     return fold_of[groups]
@@ -39,14 +45,17 @@ def permutations(labels: Array, groups: Array, cells: Array, count: int, random:
     mixed = any(np.ptp(labels[rows]) > 0 for rows in members.values() if len(rows) > 1)
     pools = defaultdict(list)
     for (cell, _), rows in members.items():
-        pools[cell, len(rows) if mixed else 0].append(rows)
+        size = len(rows) if mixed else 0
+        pools[cell, size].append(rows)
     donors = np.empty((count, len(labels)), np.int32)
     for pool in pools.values():
         traded = random.permuted(np.tile(np.arange(len(pool)), (count, 1)), axis=1)
         if mixed:
             taken = random.permuted(np.array(pool)[traded], axis=2).reshape(count, np.size(pool))
         else:
-            taken = np.repeat(np.array([rows[0] for rows in pool])[traded], [len(rows) for rows in pool], axis=1)
+            first_rows = np.array([rows[0] for rows in pool])
+            sizes = [len(rows) for rows in pool]
+            taken = np.repeat(first_rows[traded], sizes, axis=1)
         donors[:, np.concatenate(pool)] = taken
     return donors
 
@@ -56,14 +65,18 @@ def matched_panels(means: Array, deviations: Array, panel: Array, count: int, ra
     With too few other genes to match, panels are drawn from all."""
     others = np.setdiff1d(np.arange(len(means)), panel)
     if len(others) < 2 * len(panel):
-        return random.permuted(np.tile(np.arange(len(means)), (count, 1)), axis=1)[:, : len(panel)]
+        shuffled = random.permuted(np.tile(np.arange(len(means)), (count, 1)), axis=1)
+        return shuffled[:, : len(panel)]
     places = np.column_stack([ranks(means), ranks(deviations)])
-    size, theirs = min(len(others), max(_LOOKALIKES, 2 * len(panel))), places[others].T.copy()
-    pools = np.array([others[largest(-((theirs - places[gene, :, None]) ** 2).sum(axis=0), size)] for gene in panel])
+    other_places = places[others].T.copy()
+    pool_size = min(len(others), max(_LOOKALIKES, 2 * len(panel)))
     panels = np.empty((count, len(panel)), np.intp)
-    for slot, pool in enumerate(pools):
-        open_ = np.arange(count)
-        while len(open_):
-            panels[open_, slot] = random.choice(pool, len(open_))
-            open_ = open_[(panels[open_, :slot] == panels[open_, slot, None]).any(axis=1)]
+    for slot, gene in enumerate(panel):
+        distances = ((other_places - places[gene, :, None]) ** 2).sum(axis=0)
+        pool = others[largest(-distances, pool_size)]
+        unfilled = np.arange(count)
+        while len(unfilled):
+            panels[unfilled, slot] = random.choice(pool, len(unfilled))
+            repeated = (panels[unfilled, :slot] == panels[unfilled, slot, None]).any(axis=1)
+            unfilled = unfilled[repeated]
     return panels

@@ -6,6 +6,12 @@ from latentsig.core.arrays import Array, sample_rows
 from latentsig.stats.basics import correlation
 
 _MOST_DECOMPOSED = 1000
+_MOST_IN_MEDIAN = 500
+_MOST_CLUSTERED = 3000
+# The SD of a normal distribution, in median absolute deviations.
+_SD_PER_MAD = 1.4826
+# Where log distances barely differ, a small difference makes no outlier.
+_SMALLEST_LOG_SD = 0.1
 
 
 def principal_axes(x: Array, count: int) -> tuple[Array, Array]:
@@ -15,14 +21,18 @@ def principal_axes(x: Array, count: int) -> tuple[Array, Array]:
     variances, vectors = np.linalg.eigh((centred @ centred.T).astype(np.float64))
     top = np.flatnonzero(variances > 1e-6 * variances[-1])[::-1][:count]
     axes = centred.T @ (vectors[:, top] / np.sqrt(variances[top])).astype(x.dtype)
-    return axes * np.where((axes**3).sum(axis=0) < 0, -1, 1).astype(x.dtype), variances[top] / variances.sum()
+    # An axis has no sign of its own, so its largest loadings are made positive.
+    signs = np.where((axes**3).sum(axis=0) < 0, -1, 1).astype(x.dtype)
+    return axes * signs, variances[top] / variances.sum()
 
 
 def outlier_scores(x: Array) -> Array:
     """How far each row lies from the median profile, in robust SDs of the log distance."""
-    distances = np.log(np.abs(x - np.median(x[sample_rows(len(x), 500)], axis=0)).mean(axis=1) + 1e-12)
+    profile = np.median(x[sample_rows(len(x), _MOST_IN_MEDIAN)], axis=0)
+    distances = np.log(np.abs(x - profile).mean(axis=1) + 1e-12)
     excess = distances - np.median(distances)
-    return excess / max(1.4826 * float(np.median(np.abs(excess))), 0.1)
+    robust_sd = _SD_PER_MAD * float(np.median(np.abs(excess)))
+    return excess / max(robust_sd, _SMALLEST_LOG_SD)
 
 
 def ward_tree(x: Array) -> Array:
@@ -37,7 +47,7 @@ def leaf_order(x: Array) -> Array:
     return leaves_list(ward_tree(x)) if len(x) > 1 else np.arange(len(x))
 
 
-def clusters(x: Array, count: int, most: int = 3000) -> Array:
+def clusters(x: Array, count: int, most: int = _MOST_CLUSTERED) -> Array:
     """Ward clusters, from 1. Beyond `most` rows, a sample is clustered and the rest join the nearest centre."""
     from scipy.cluster.hierarchy import fcluster
 
@@ -46,10 +56,12 @@ def clusters(x: Array, count: int, most: int = 3000) -> Array:
     if len(rows) == len(x):
         return found
     centres = np.array([x[rows][found == k].mean(axis=0) for k in range(1, found.max() + 1)])
-    return np.argmax(x @ centres.T - (centres**2).sum(axis=1) / 2, axis=1) + 1
+    closeness = x @ centres.T - (centres**2).sum(axis=1) / 2
+    return np.argmax(closeness, axis=1) + 1
 
 
 def adjusted_rand(first: Array, second: Array) -> float:
+    """(Rand index - its expectation) / (its maximum - its expectation), for two partitions (Hubert and Arabie 1985)."""
     from sklearn.metrics import adjusted_rand_score
 
     return float(adjusted_rand_score(first, second))

@@ -8,15 +8,23 @@ from latentsig.core.arrays import Array
 
 
 def deviance_residuals(times: Array, events: Array) -> Array:
-    """How much earlier than expected each sample failed: the event minus the Nelson-Aalen hazard up to its time, made
-    symmetric (Therneau et al. 1990), so that a few long survivors do not dominate a squared error."""
+    """How much earlier than expected each sample failed: sign(d - H) sqrt(2 (H - d - d log H)) (Therneau et al. 1990).
+
+    d is the event and H the Nelson-Aalen hazard up to the sample's time. Unlike d - H this is nearly symmetric, so a
+    few long survivors do not dominate a squared error.
+    """
     _, which, leaving = np.unique(times, return_inverse=True, return_counts=True)
-    hazard = np.cumsum(np.bincount(which, events) / (len(times) - np.cumsum(leaving) + leaving))[which]
-    return np.sign(events - hazard) * np.sqrt(2 * np.maximum(hazard - events - np.log(np.where(events, hazard, 1)), 0))
+    at_risk = len(times) - np.cumsum(leaving) + leaving
+    hazard = np.cumsum(np.bincount(which, events) / at_risk)[which]
+    half_deviance = hazard - events - np.log(np.where(events, hazard, 1))
+    return np.sign(events - hazard) * np.sqrt(2 * np.maximum(half_deviance, 0))
 
 
 def cox(times: Array, events: Array, x: Array) -> tuple[Array, Array]:
-    """Coefficients and standard errors, with Efron's rule for ties, as in R. NaN where the fit has no optimum."""
+    """Coefficients b and standard errors of h(t) = h0(t) exp(x'b) (Cox 1972). NaN where the fit has no optimum.
+
+    Ties follow Efron's rule, as in R.
+    """
     from statsmodels.duration.hazard_regression import PHReg
 
     with warnings.catch_warnings(action="ignore"):
@@ -28,10 +36,14 @@ def cox(times: Array, events: Array, x: Array) -> tuple[Array, Array]:
 
 
 def kaplan_meier(times: Array, events: Array) -> tuple[Array, Array]:
-    """The steps of the survival curve, from time 0 to the last follow-up."""
+    """The steps of the survival curve, from time 0 to the last follow-up.
+
+    S(t) is the product of 1 - events / at risk, over the event times up to t (Kaplan and Meier 1958).
+    """
     from statsmodels.duration.survfunc import SurvfuncRight
 
     with warnings.catch_warnings(action="ignore"):
         curve = SurvfuncRight(times, events.astype(int))
     surviving = np.append(1, curve.surv_prob)
-    return np.concatenate([[0], curve.surv_times, [times.max()]]), np.append(surviving, surviving[-1])
+    steps = np.concatenate([[0], curve.surv_times, [times.max()]])
+    return steps, np.append(surviving, surviving[-1])
