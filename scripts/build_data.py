@@ -44,7 +44,8 @@ def build_gene_tables(exported):
     for column, needless in (("ensembl", settled), ("aliases", official)):
         claims = ncbi.assign(key=ncbi[column].str.upper().str.split("|")).explode("key")
         claims = claims[(claims["key"] != "") & ~claims["key"].isin(needless)].drop_duplicates(["key", "symbol"])
-        owners = {key: owner(key, symbols) for key, symbols in claims.groupby("key")["symbol"].agg(list).items()}
+        claimants = claims.groupby("key")["symbol"].agg(list)
+        owners = {key: owner(key, symbols) for key, symbols in claimants.items()}
         claims = claims[claims["key"].map(owners) == claims["symbol"]]
         ncbi[column] = claims.groupby(level=0)["key"].agg("|".join)
     save(ncbi, "ncbi_genes.tsv.gz", index=False)

@@ -11,14 +11,19 @@ def crosswalk(genes: Array, symbols: Array, other_genes: Array, other_symbols: A
 
     An id that both sides have never stands in for another of the same symbol, since two probes differ in level.
     """
-    exact, own = {gene: place for place, gene in enumerate(other_genes)}, set(genes)
-    by_id, by_symbol = defaultdict(list), defaultdict(list)
+    exact = {gene: place for place, gene in enumerate(other_genes)}
+    own = set(genes)
+    by_id = defaultdict(list)
+    by_symbol = defaultdict(list)
     for place, (gene, symbol) in enumerate(zip(other_genes, other_symbols, strict=True)):
         if gene not in own:
             by_id[stable_id(gene).casefold()].append(place)
             by_symbol[symbol].append(place)
     by_symbol.pop("", None)
-    return [
-        [exact[gene]] if gene in exact else by_id.get(stable_id(gene).casefold()) or by_symbol.get(symbol, [])
-        for gene, symbol in zip(genes, symbols, strict=True)
-    ]
+
+    def places(gene: str, symbol: str) -> list[int]:
+        if gene in exact:
+            return [exact[gene]]
+        return by_id.get(stable_id(gene).casefold()) or by_symbol.get(symbol, [])
+
+    return [places(gene, symbol) for gene, symbol in zip(genes, symbols, strict=True)]

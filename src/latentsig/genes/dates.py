@@ -23,20 +23,28 @@ _ORIGINALS = {
 }
 
 
-def _originals(gene: str) -> tuple[str, ...]:
+def _month_and_day(gene: str) -> tuple[int, int] | None:
     if found := _DAY_FIRST.fullmatch(gene):
-        return _ORIGINALS.get((_MONTHS.get(found[2].lower(), 0), int(found[1])), ())
+        return _MONTHS.get(found[2].lower(), 0), int(found[1])
     if found := _MONTH_FIRST.fullmatch(gene):
-        return _ORIGINALS.get((_MONTHS.get(found[1].lower(), 0), int(found[2])), ())
-    found = _ISO.fullmatch(gene)
-    return _ORIGINALS.get((int(found[1]), int(found[2])), ()) if found else ()
+        return _MONTHS.get(found[1].lower(), 0), int(found[2])
+    if found := _ISO.fullmatch(gene):
+        return int(found[1]), int(found[2])
+    return None
 
 
 def repair_dates(genes: Sequence[str], journal: Journal) -> list[str]:
     """Restore a symbol where only one gives that date. Where two do, the rows stay apart under the date."""
-    repaired, restored, unsure, seen = list(genes), [], [], Counter[str]()
+    repaired = list(genes)
+    restored = []
+    unsure = []
+    seen = Counter[str]()
     for i, gene in enumerate(genes):
-        originals = _originals(gene) if "-" in gene or "/" in gene or " " in gene or "." in gene[:3] else ()
+        may_be_date = "-" in gene or "/" in gene or " " in gene or "." in gene[:3]
+        date = _month_and_day(gene) if may_be_date else None
+        if date is None:
+            continue
+        originals = _ORIGINALS.get(date, ())
         if len(originals) == 1:
             repaired[i] = originals[0]
             restored.append(f"{gene} = {originals[0]}")

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
-from latentsig.core.arrays import Array
+from latentsig.core.arrays import Array, sample_rows
 from latentsig.core.errors import examples
 from latentsig.core.journal import Journal
 from latentsig.genes.bundled import gencode_genes, ncbi_genes
@@ -21,6 +22,15 @@ _JOINT = re.compile(
     r"\||\s\(|\)$|(?<=\d{11})[_:;, ]|(?<=\d{11}\.\d)[_:;, ]|(?<=\d{11}\.\d\d)[_:;, ]|[_:;, ](?=ENS[A-Z]*\d)"
 )
 _FEWEST_TELLING = 20
+# How many ids of a long list are looked at: to test for Entrez ids, and to name the kind of id or the species.
+_PROBED_NUMBERS = 5000
+_PROBED_IDS = 2000
+# Entrez ids are unknown less than this many times as often as the numbers that lie these steps above them.
+_UNKNOWN_RATIO = 0.6
+_DECOY_STEPS = (37, 101, 211)
+# A list is of symbols if this share of it is current ones. In another, an alias needs this many characters.
+_SYMBOL_SHARE = 0.2
+_SHORTEST_LONE_ALIAS = 4
 _RIBOSOMAL = re.compile(r"M?RP[LS]\d+[AXYL]?\d?L?|RPLP[012]|RPSA|FAU|UBA52|DAP3|MRPS18[ABC]")
 
 
@@ -33,19 +43,35 @@ class _Index:
     aliases: dict[str, str]
 
 
+def _owners(symbols: list[str], cells: list[str]) -> dict[str, str]:
+    """The symbol of each name in the cells, which join theirs with `|`."""
+    owners = {}
+    for symbol, cell in zip(symbols, cells, strict=True):
+        if cell:
+            for name in cell.split("|"):
+                owners[name] = symbol
+    return owners
+
+
 @cache
 def _index() -> _Index:
-    ncbi, gencode = ncbi_genes(), gencode_genes()
+    ncbi = ncbi_genes()
+    gencode = gencode_genes()
     symbols = ncbi["symbol"].tolist()
-    official = {symbol.upper(): symbol for symbol in symbols}
-    pairs = [(a, s) for s, cell in zip(symbols, ncbi["aliases"].tolist(), strict=True) if cell for a in cell.split("|")]
-    aliases = dict(pairs)
+    aliases = _owners(symbols, ncbi["aliases"].tolist())
     ensembl = dict(zip(gencode.index.tolist(), gencode["symbol"].tolist(), strict=True))
-    named = {symbol.upper(): symbol for symbol in ensembl.values()}
-    cells = zip(symbols, ncbi["ensembl"].tolist(), strict=True)
-    ensembl |= {id_: symbol for symbol, cell in cells if cell for id_ in cell.split("|")}
+    # NCBI's names override GENCODE's, some of which have since been retired.
+    gencode_names = {symbol.upper(): symbol for symbol in ensembl.values()}
+    official = {key: aliases.get(key, name) for key, name in gencode_names.items()}
+    official |= ensembl
+    official |= _owners(symbols, ncbi["ensembl"].tolist())
+    official |= {symbol.upper(): symbol for symbol in symbols}
     entrez = dict(zip(ncbi["entrez"].tolist(), symbols, strict=True))
-    return _Index({key: aliases.get(key, name) for key, name in named.items()} | ensembl | official, entrez, aliases)
+    return _Index(official, entrez, aliases)
+
+
+def _some(genes: Sequence[str] | Array, most: int) -> list[str]:
+    return [genes[row] for row in sample_rows(len(genes), most).tolist()]
 
 
 def stable_id(gene: str) -> str:
@@ -56,7 +82,9 @@ def stable_id(gene: str) -> str:
 
 def _first(gene: str) -> str:
     """The first gene of `A /// B`, and the symbol of `TP53|7157`."""
-    return stable_id(re.split(r"///|\|", gene)[0].strip() if "/" in gene or "|" in gene else gene)
+    if "/" in gene or "|" in gene:
+        gene = re.split(r"///|\|", gene)[0].strip()
+    return stable_id(gene)
 
 
 def is_transcript(id_: str) -> bool:
@@ -83,22 +111,27 @@ def _key(gene: str, index: _Index) -> str:
     if key in index.official or key in index.aliases or "///" in gene:
         return key
     parts = [stable_id(part.strip()).upper() for part in _JOINT.split(gene)]
-    known = (part for table in (index.official, index.aliases) for part in parts if part in table)
-    return next(known, key)
+    for table in (index.official, index.aliases):
+        for part in parts:
+            if part in table:
+                return part
+    return key
 
 
 def _are_entrez(numbers: Sequence[str], entrez: dict[str, str]) -> bool:
     """Most small numbers are some gene's Entrez id, so row numbers and numeric probes match too. Real ids match far
     more often than other numbers of their size."""
-    numbers = [number for number in list(dict.fromkeys(numbers))[:: 1 + len(numbers) // 5000] if len(number) < 12]
+    distinct = list(dict.fromkeys(numbers))
+    numbers = [number for number in _some(distinct, _PROBED_NUMBERS) if len(number) < 12]
     if not numbers:
         return False
     unknown = np.mean([number not in entrez for number in numbers])
     if unknown > 0.5 or len(numbers) < _FEWEST_TELLING:
         return bool(unknown <= 0.5)
-    chance = np.mean([str(int(number) + step) not in entrez for number in numbers for step in (37, 101, 211)])
+    decoys = np.add.outer(list(map(int, numbers)), _DECOY_STEPS).ravel().tolist()
+    chance = np.mean([str(decoy) not in entrez for decoy in decoys])
     error = np.sqrt(chance * (1 - chance) / len(numbers))
-    return bool(unknown == 0 or unknown < min(0.6 * chance, chance - 2 * error))
+    return bool(unknown == 0 or unknown < min(_UNKNOWN_RATIO * chance, chance - 2 * error))
 
 
 def _map(genes: Sequence[str]) -> list[str]:
@@ -107,13 +140,19 @@ def _map(genes: Sequence[str]) -> list[str]:
     symbols = [index.official.get(key, "") for key in keys]
     # Row numbers and numeric probes also pass for Entrez ids, and made-up names for aliases: each table is used only
     # where the list as a whole is of that kind.
-    extra = index.entrez if _are_entrez([key for key in keys if key.isdecimal()], index.entrez) else {}
-    symbolic = sum(map(bool, symbols)) >= 0.2 * sum(map(bool, keys))
-    retired = index.aliases if symbolic or len(keys) < 20 else {}
-    return [
-        symbol or extra.get(key) or (retired.get(key, "") if symbolic or len(key) > 3 else "")
-        for key, symbol in zip(keys, symbols, strict=True)
-    ]
+    numbers = [key for key in keys if key.isdecimal()]
+    entrez = index.entrez if _are_entrez(numbers, index.entrez) else {}
+    symbolic = sum(map(bool, symbols)) >= _SYMBOL_SHARE * sum(map(bool, keys))
+    aliases = index.aliases if symbolic or len(keys) < _FEWEST_TELLING else {}
+    shortest_alias = 0 if symbolic else _SHORTEST_LONE_ALIAS
+    for place, key in enumerate(keys):
+        if symbols[place]:
+            continue
+        if key in entrez:
+            symbols[place] = entrez[key]
+        elif len(key) >= shortest_alias:
+            symbols[place] = aliases.get(key, "")
+    return symbols
 
 
 def to_symbols(genes: Sequence[str] | Array, given: Sequence[str] | None = None) -> Array:
@@ -130,34 +169,33 @@ def to_labels(genes: Sequence[str] | Array) -> Array:
     return np.array([symbol or gene for gene, symbol in zip(genes, _map(list(genes)), strict=True)], object)
 
 
+def _type_of(gene: str, symbol: str) -> str:
+    if _ENSEMBL.match(gene):
+        return "Ensembl"
+    if not symbol:
+        return "probe or other"
+    return "Entrez" if gene.isdigit() else "symbol"
+
+
 def id_type(genes: Sequence[str] | Array) -> str:
     """The most common kind of id."""
-    genes = list(genes)[:: max(1, len(genes) // 2000)]
-    kinds = Counter(
-        "Ensembl"
-        if _ENSEMBL.match(gene)
-        else "probe or other"
-        if not symbol
-        else "Entrez"
-        if gene.isdigit()
-        else "symbol"
-        for gene, symbol in zip(genes, _map(genes), strict=True)
-    )
+    probed = _some(genes, _PROBED_IDS)
+    kinds = Counter(map(_type_of, probed, _map(probed)))
     return kinds.most_common(1)[0][0]
 
 
 def describe_mapping(genes: Array, symbols: Array) -> str:
     shared = sorted(symbol for symbol, count in Counter(symbols).items() if symbol and count > 1)
     text = f"Gene ids are of the kind {id_type(genes)}; {np.mean(symbols != ''):.0%} of {len(genes):,} have a symbol."
-    return text + (
-        f" {len(shared):,} symbols belong to several ids, which stay apart: {examples(shared)}." if shared else ""
-    )
+    if shared:
+        text += f" {len(shared):,} symbols belong to several ids, which stay apart: {examples(shared)}."
+    return text
 
 
 def note_species(genes: Sequence[str] | Array, journal: Journal) -> None:
     """Say so if the names are written as for mouse and rat (`Actb`), and so match human genes only in upper case."""
     official = _index().official
-    parts = [part for gene in genes[:: 1 + len(genes) // 2000] for part in gene.split("|")]
+    parts = chain.from_iterable(gene.split("|") for gene in _some(genes, _PROBED_IDS))
     matched = [part for part in parts if part.upper() in official and not part.startswith("ENS")]
     capitalised = [
         part for part in matched if part == part.capitalize() and part not in (part.upper(), official[part.upper()])

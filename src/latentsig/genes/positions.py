@@ -18,10 +18,12 @@ def describe(genes: Array, symbols: Array, table: pd.DataFrame) -> pd.DataFrame:
     """The table's row for each gene, found by id or else by symbol; empty cells for a gene that it lacks."""
     by_symbol = dict(zip(table["symbol"].tolist(), table.index.tolist(), strict=True)) | {"": ""}
     known = set(table.index.tolist())
-    keys = [
-        key if (key := stable_id(gene)) in known else by_symbol.get(symbol) or by_symbol.get(gene, "")
-        for gene, symbol in zip(genes, symbols, strict=True)
-    ]
+    keys = []
+    for gene, symbol in zip(genes, symbols, strict=True):
+        key = stable_id(gene)
+        if key not in known:
+            key = by_symbol.get(symbol) or by_symbol.get(gene, "")
+        keys.append(key)
     return table.reindex(keys).fillna({"symbol": "", "biotype": ""}).reset_index(drop=True)
 
 
@@ -32,10 +34,15 @@ def has_biotype(biotypes: Array, wanted: str) -> Array:
 
 def coding_neighbours(places: pd.DataFrame, table: pd.DataFrame, window: int) -> list[tuple[int, str, int]]:
     """(row of `places`, symbol, distance) for each protein-coding gene within `window` bases."""
-    coding, found = dict(list(table[table["biotype"] == CODING].groupby("chromosome"))), []
+    coding = dict(list(table[table["biotype"] == CODING].groupby("chromosome")))
+    found = []
     for chromosome, genes in places.reset_index(drop=True).groupby("chromosome"):
-        if chromosome in coding:
-            starts, ends, symbols = (coding[chromosome][column].to_numpy() for column in ("start", "end", "symbol"))
-            gaps = np.maximum(starts - genes[["end"]].to_numpy(), genes[["start"]].to_numpy() - ends).clip(min=0)
-            found += [(genes.index[i], symbols[j], int(gaps[i, j])) for i, j in np.argwhere(gaps <= window)]
+        if chromosome not in coding:
+            continue
+        others = coding[chromosome]
+        symbols = others["symbol"].to_numpy()
+        after = others["start"].to_numpy() - genes[["end"]].to_numpy()
+        before = genes[["start"]].to_numpy() - others["end"].to_numpy()
+        gaps = np.maximum(after, before).clip(min=0)
+        found += [(genes.index[i], symbols[j], int(gaps[i, j])) for i, j in np.argwhere(gaps <= window)]
     return sorted(found)

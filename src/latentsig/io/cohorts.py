@@ -1,13 +1,10 @@
 """The one reading path: a matrix and a sample table become a cohort."""
 
-import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from latentsig.core.cohort import Cohort
@@ -17,19 +14,18 @@ from latentsig.genes.identifiers import describe_mapping, note_species, to_symbo
 from latentsig.io.knowledge.annotation import read_annotation
 from latentsig.io.matrix.assembly import assemble
 from latentsig.io.matrix.columns import repeated
-from latentsig.io.matrix.delimited import sample_name
+from latentsig.io.matrix.delimited import file_sample_name
 from latentsig.io.matrix.formats import read_grid
 from latentsig.io.matrix.grid import Grid
 from latentsig.io.matrix.measures import one_measure
 from latentsig.io.matrix.transcripts import by_gene
 from latentsig.io.samples import barcodes
 from latentsig.io.samples.columns import Clinical
-from latentsig.io.samples.ids import FEWEST_SHARED, fits, join
-from latentsig.io.samples.matching import pair
+from latentsig.io.samples.ids import join
+from latentsig.io.samples.orientation import has_genes_in_rows, upright
 from latentsig.io.samples.patients import patients_of
 from latentsig.io.samples.repeated_rows import merge_rows, rows_where
-from latentsig.io.samples.sheets import Sheet, read_sheet, tidy, transposed
-from latentsig.io.text.tables import fold
+from latentsig.io.samples.sheets import Sheet, read_sheet, tidy
 
 Where = str | Sequence[str] | Mapping[str, Any] | None
 
@@ -43,60 +39,24 @@ class Selection:
     clinical: Clinical
 
 
-def _shared(ids: Sequence[str], sheet: Sheet, stated: str | None = None) -> int:
-    return len(sheet.table) == len(ids) if sheet.positional else len(fits(ids, sheet, stated)[0].pairs)
+def _condition(text: str) -> tuple[str, str]:
+    column, sign, value = text.partition("=")
+    if not sign:
+        raise InputError(f'--where "{column}" has no "=". Write it as COLUMN=VALUE.')
+    return column.strip(), value.lstrip("=").strip()
 
 
-def _genes_in_rows(
-    grid: Grid, sheet: Sheet | None, stated: str | None, journal: Journal, samples_in_rows: bool
-) -> bool:
-    if grid.genes_in_rows is not None:
-        return grid.genes_in_rows
-    rows = grid.row_ids
-    columns = [name for name in grid.column_ids if name] or grid.column_ids
-    votes = []
-    if sheet is not None:
-        lead = _shared(columns, sheet, stated) / len(columns) - _shared(rows, sheet, stated) / max(1, len(rows))
-        votes.append((lead, "the sample table's ids"))
-    if re.match("sample|patient|subject", fold(grid.corner)) and len(rows) <= max(len(columns), 2000):
-        votes.append((-1, "the first column's name"))
-    if re.match("gene|probe|hugo|ensembl|idref|symbol|feature|transcript|entrez", fold(grid.corner)):
-        votes.append((1, "the first column's name"))
-    if len(rows) < len(columns) and not samples_in_rows and not any(vote for vote, _ in votes):
-        named = [
-            np.mean(to_symbols([name for name in ids if not name.isdigit()] or [""]) != "") for ids in (rows, columns)
-        ]
-        votes.append((named[0] > 0.8 and named[1] < 0.2, "their ids"))
-    votes.append(
-        (-1, "") if samples_in_rows else (len(rows) - len(columns) + 0.5, "there being more genes than samples")
-    )
-    vote, reason = next(vote for vote in votes if vote[0])
-    if not samples_in_rows:
-        journal.note(f"{Path(grid.name).name}: genes are in {'rows' if vote > 0 else 'columns'}, going by {reason}.")
-    return vote > 0
+def _alternatives(value: Any) -> str:
+    return "|".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def conditions_of(where: Where) -> list[tuple[str, str]]:
+    """Each column with the value to keep, or several joined by `|`."""
     if isinstance(where, Mapping):
-        listed = {name: value if isinstance(value, list | tuple) else [value] for name, value in where.items()}
-        return [(name, "|".join(map(str, values))) for name, values in listed.items()]
-    conditions = [text.partition("=") for text in ([where] if isinstance(where, str) else where or [])]
-    for column, sign, _ in conditions:
-        if not sign:
-            raise InputError(f'--where "{column}" has no "=". Write it as COLUMN=VALUE.')
-    return [(column.strip(), value.lstrip("=").strip()) for column, _, value in conditions]
-
-
-def _upright(sheet: Sheet, grid: Grid, journal: Journal) -> Sheet:
-    """The sheet with one row a sample, if it is its header that holds the ids."""
-    header = list(sheet.table.columns[1:])
-    axes = [ids for ids in (grid.column_ids, grid.row_ids) if ids]
-    if sheet.positional or len(header) < FEWEST_SHARED or not axes:
-        return sheet
-    in_header = len(pair(min(axes, key=len), header))
-    if in_header >= FEWEST_SHARED and all(2 * _shared(ids, sheet) < in_header for ids in axes):
-        return transposed(sheet, journal)
-    return sheet
+        return [(column, _alternatives(value)) for column, value in where.items()]
+    if isinstance(where, str):
+        return [_condition(where)]
+    return [_condition(text) for text in where or []]
 
 
 def _stated_column(grid: Grid, sheet: Sheet | None, id_name: str | None, journal: Journal) -> str | None:
@@ -115,7 +75,7 @@ def _own_names(ids: Sequence[str]) -> dict[str, int]:
     places = {name: place for place, name in enumerate(ids) if name}
     if not all(name.lower().endswith((".bam", ".sam")) for name in places):
         return places
-    short = {sample_name(re.split(r"[/\\]", name)[-1]): place for name, place in places.items()}
+    short = {file_sample_name(name): place for name, place in places.items()}
     return short if len(short) == len(places) else places
 
 
@@ -129,10 +89,10 @@ def select_samples(
         listed = set() if sheet is None else {*sheet.table.columns, *sheet.table.to_numpy().ravel()}
         grid = replace(grid, column_ids=one_measure(grid, listed, journal))
     if sheet is not None:
-        sheet = _upright(sheet, grid, journal)
+        sheet = upright(sheet, grid, journal)
     stated = _stated_column(grid, sheet, id_name, journal)
-    genes_in_rows = _genes_in_rows(grid, sheet, stated, journal, samples_in_rows)
-    ids = grid.column_ids if genes_in_rows else grid.row_ids
+    genes_in_rows = has_genes_in_rows(grid, sheet, stated, journal, samples_in_rows)
+    ids = grid.sample_ids(genes_in_rows)
     if twice := [name for name in repeated(ids) if name]:
         raise InputError(f"{grid.name}: sample {examples(twice)} appears more than once. Remove or rename the repeat.")
     if sheet is None:
@@ -141,8 +101,7 @@ def select_samples(
     else:
         joined = join(grid.name, ids, sheet, stated, journal)
         places = joined.places
-        table = sheet.table.iloc[[row for rows in joined.rows.values() for row in rows]]
-        table = table.set_axis([name for name, rows in joined.rows.items() for _ in rows])
+        table = joined.rows_of(sheet.table)
     table = barcodes.describe_specimens(list(table.index), table, journal)
     clinical = Clinical(sheet.name if sheet else grid.name, table, journal)
 
@@ -150,7 +109,8 @@ def select_samples(
     if grid.selection and grid.selection[0] in table and all(name != grid.selection[0] for name, _ in conditions):
         conditions.append(grid.selection)
         journal.caution(f"The file spans several platforms. Kept {'='.join(grid.selection)}; --where chooses another.")
-    clinical = merge_rows(replace(clinical, table=table.loc[rows_where(clinical, conditions)]))
+    kept = table.loc[rows_where(clinical, conditions)]
+    clinical = merge_rows(replace(clinical, table=kept))
     return Selection(genes_in_rows, [places[name] for name in clinical.table.index], clinical)
 
 

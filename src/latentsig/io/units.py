@@ -21,7 +21,9 @@ def read_units(
     grid = read_grid(source, journal)
     chosen = select_samples(grid, samples, id_column, where, journal, samples_in_rows=True)
     values = dense(grid, np.empty((len(grid.row_ids), len(grid.column_ids))))
-    names, values = (grid.row_ids, values.T) if chosen.genes_in_rows else (grid.column_ids, values)
+    names = grid.gene_ids(chosen.genes_in_rows)
+    if chosen.genes_in_rows:
+        values = values.T
     if twice := [name for name in repeated(names) if name]:
         raise InputError(f"{grid.name}: several units are called {examples(twice)}. Give each its own name.")
     values = np.where(np.isfinite(values), values, np.nan)[chosen.places]
@@ -29,15 +31,15 @@ def read_units(
     clinical = chosen.clinical
     groups, grouped_by = patients_of(clinical, group)
     return Cohort(
-        values[:, named],
-        clinical.table.index.to_numpy(object),
-        np.array(names, object)[named],
-        np.full(named.sum(), "", object),
-        "log",
-        clinical.table,
-        groups,
-        grid.name,
-        clinical.name,
+        values=values[:, named],
+        samples=clinical.table.index.to_numpy(object),
+        genes=np.array(names, object)[named],
+        symbols=np.full(named.sum(), "", object),
+        scale="log",
+        clinical=clinical.table,
+        groups=groups,
+        source=grid.name,
+        sheet=clinical.name,
         conflicts=clinical.conflicts,
         group_column=clinical.find(group) if group else None,
         grouped_by=grouped_by,

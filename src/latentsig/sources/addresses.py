@@ -15,10 +15,10 @@ class Addresses:
     @staticmethod
     def load(overrides: PathName | None) -> "Addresses":
         table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+        if overrides is None:
+            return Addresses(table)
         try:
-            changes = (
-                tomllib.loads(Path(overrides).expanduser().read_text("utf-8-sig")) if overrides is not None else {}
-            )
+            changes = tomllib.loads(Path(overrides).expanduser().read_text("utf-8-sig"))
         except (OSError, ValueError) as error:
             raise InputError(f"{overrides}: cannot read the sources ({error}). Give a TOML file.") from None
         for key in changes.keys() - table.keys():

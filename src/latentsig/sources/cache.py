@@ -45,16 +45,14 @@ class Download:
 def _check(path: Path) -> None:
     with path.open("rb") as file:
         start = file.read(512)
+    if not start:
+        raise UnusableError("the file is empty")
     if not start.strip() or _PAGE.match(start):
-        raise UnusableError(
-            "the server sent a web page, perhaps a CAPTCHA, in place of the data" if start else "the file is empty"
-        )
+        raise UnusableError("the server sent a web page, perhaps a CAPTCHA, in place of the data")
     try:
         if path.suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
-                limits.check_expansion(
-                    path.name, path.stat().st_size, sum(item.file_size for item in archive.infolist())
-                )
+                limits.check_expansion(path.name, path.stat().st_size, limits.unpacked_size(archive))
                 if archive.testzip():
                     raise EOFError
         elif path.suffix == ".gz":
@@ -77,7 +75,9 @@ class Cache:
             record = msgspec.json.decode(path.with_name("record.json").read_bytes(), type=Record)
         except (OSError, msgspec.DecodeError):
             return None
-        return Download(path, record) if not self._refresh and path.exists() and sha256(path) == record.sha256 else None
+        if self._refresh or not path.exists() or sha256(path) != record.sha256:
+            return None
+        return Download(path, record)
 
     def _download(self, url: str, path: Path, save: _Saver) -> Download:
         try:

@@ -13,10 +13,13 @@ from latentsig.core.errors import InputError
 
 Answer = TypeVar("Answer")
 
-ATTEMPTS, FIRST_WAIT, LONGEST_WAIT = 4, 1.0, 60.0
+ATTEMPTS = 4
+FIRST_WAIT = 1.0
+LONGEST_WAIT = 60.0
 TIMEOUT = (10, 60)
 # NCBI allows three requests a second, or ten with a key. The other hosts get the same courtesy.
-INTERVAL, INTERVAL_WITH_KEY = 0.34, 0.11
+INTERVAL = 0.34
+INTERVAL_WITH_KEY = 0.11
 
 
 class NotFoundError(InputError):
@@ -30,27 +33,30 @@ class UnusableError(Exception):
 class Client:
     def __init__(self) -> None:
         self.key = os.environ.get("NCBI_API_KEY")
-        self._session, self._asked = requests.Session(), dict[str, float]()
+        self._asked: dict[str, float] = {}
+        self._session = requests.Session()
         self._session.headers["User-Agent"] = "latentsig"
 
     def _pace(self, host: str, keyed: bool) -> None:
-        sleep(max(0, self._asked.get(host, 0) + (INTERVAL_WITH_KEY if keyed else INTERVAL) - monotonic()))
+        interval = INTERVAL_WITH_KEY if keyed else INTERVAL
+        due = self._asked.get(host, 0) + interval
+        sleep(max(0, due - monotonic()))
         self._asked[host] = monotonic()
 
     def ask(self, url: str, take: Callable[[requests.Response], Answer], **request: Any) -> Answer:
         """What `take` makes of the answer. A request with `json` is a POST."""
-        wait, host = 0.0, urlsplit(url).netloc
+        method = "POST" if "json" in request else "GET"
+        host = urlsplit(url).netloc
+        wait = 0.0
         for attempt in range(ATTEMPTS):
             sleep(wait)
             self._pace(host, "api_key" in request.get("params", {}))
             wait = FIRST_WAIT * 2**attempt
             try:
-                with self._session.request(
-                    "POST" if "json" in request else "GET", url, stream=True, timeout=TIMEOUT, **request
-                ) as answer:
+                with self._session.request(method, url, stream=True, timeout=TIMEOUT, **request) as answer:
                     if answer.ok:
                         return take(answer)
-                    problem, asked = f"status {answer.status_code}", answer.headers.get("Retry-After", "")
+                    problem = f"status {answer.status_code}"
                     if answer.status_code in (404, 410):
                         raise NotFoundError(
                             f"{url}: not found ({problem}). Check the name, or change the address with --sources."
@@ -60,7 +66,9 @@ class Client:
                         problem += ", which means a busy server or a wrong name"
                     elif answer.status_code < 500 and answer.status_code not in (408, 429):
                         break
-                    wait = min(float(asked), LONGEST_WAIT) if asked.isdecimal() else wait
+                    asked = answer.headers.get("Retry-After", "")
+                    if asked.isdecimal():
+                        wait = min(float(asked), LONGEST_WAIT)
             except UnusableError as error:
                 problem = str(error)
             except (requests.RequestException, urllib3.exceptions.HTTPError) as error:

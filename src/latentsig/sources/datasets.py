@@ -101,7 +101,8 @@ class Fetcher:
             if not geo.is_series_matrix(opening.rows):
                 raise InputError(f"{index + file}: this is not a series matrix. Try again with --refresh.")
             if geo.has_values(opening):
-                platform = "".join(geo.series_samples(opening.rows).get("platform_id", [""])[:1])
+                samples = geo.series_samples(opening.rows)
+                platform = samples["platform_id"].iloc[0] if "platform_id" in samples else ""
                 annotation = self._platform(platform) if _PLATFORM.fullmatch(platform) else ()
                 self._use(matrix, *annotation)
                 continue
@@ -114,24 +115,27 @@ class Fetcher:
                 self._use("--samples", matrix)
 
     def _tcga(self, accession: str) -> None:
-        counts, clinical, survival = (
-            self.cache.get(self.addresses.url("tcga", accession=accession, kind=kind))
-            for kind in ("star_counts", "clinical", "survival")
-        )
-        first, second = (read_table(download.path, self.journal) for download in (clinical, survival))
-        key = first.columns[0]
-        extra = second.set_index(second.columns[0]).drop(columns=first.columns, errors="ignore")
+        def download(kind: str) -> Download:
+            return self.cache.get(self.addresses.url("tcga", accession=accession, kind=kind))
+
+        counts = download("star_counts")
+        clinical = download("clinical")
+        survival = download("survival")
+        samples = read_table(clinical.path, self.journal)
+        times = read_table(survival.path, self.journal)
+        times = times.set_index(times.columns[0]).drop(columns=samples.columns, errors="ignore")
+        times = times[~times.index.duplicated()]
         sheet = f"{accession}.samples.tsv"
-        write_table(first.join(extra[~extra.index.duplicated()], on=key), self.folder / sheet)
-        self._place(clinical), self._place(survival)
+        write_table(samples.join(times, on=samples.columns[0]), self.folder / sheet)
+        self._place(clinical)
+        self._place(survival)
         self._use(self._place(counts), "--samples", sheet)
 
     def _reactome(self) -> None:
         download = self.cache.get(self.addresses.url("reactome"))
         with zipfile.ZipFile(download.path) as archive:
-            (self.folder / "reactome.gmt").write_bytes(
-                b"".join(archive.read(n) for n in archive.namelist() if n.endswith(".gmt"))
-            )
+            parts = [archive.read(name) for name in archive.namelist() if name.endswith(".gmt")]
+        (self.folder / "reactome.gmt").write_bytes(b"".join(parts))
         self.records["reactome.gmt"] = download.record
         self._use("--sets", "reactome.gmt")
 
@@ -149,14 +153,19 @@ class Fetcher:
             self._tcga(accession)
         elif key == "string":
             self._place(self.cache.get(url("string", kind="protein.info")))
-            self._use("--edges", self._place(self.cache.get(url("string", kind="protein.links.detailed"))))
+            links = self.cache.get(url("string", kind="protein.links.detailed"))
+            self._use("--edges", self._place(links))
         elif key == "reactome":
             self._reactome()
         elif key == "wikipathways":
             latest = self.cache.listing(url(key), r"wikipathways-\d+-gmt-Homo_sapiens\.gmt")[-1]
-            self._use("--sets", self._place(self.cache.get(url(key) + latest), "wikipathways.gmt"))
+            download = self.cache.get(url(key) + latest)
+            self._use("--sets", self._place(download, "wikipathways.gmt"))
         elif key in _SINGLE:
-            self._use(_SINGLE[key][1], self._place(self.cache.get(url(key)), _SINGLE[key][0]))
+            file, option = _SINGLE[key]
+            download = self.cache.get(url(key))
+            self._use(option, self._place(download, file))
         else:
             kind = key.removeprefix("msigdb:")
-            self._use("--sets", self._place(self.cache.get(url("msigdb", kind=_MSIGDB.get(kind, kind))), f"{kind}.gmt"))
+            download = self.cache.get(url("msigdb", kind=_MSIGDB.get(kind, kind)))
+            self._use("--sets", self._place(download, f"{kind}.gmt"))

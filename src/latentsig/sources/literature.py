@@ -58,35 +58,32 @@ def _pubmed_count(client: Client, url: str, symbol: str, disease: str) -> float:
     return np.nan
 
 
+def _diseases(answer: Any) -> list[tuple[str, str]]:
+    """The id and the name of each hit."""
+    return [(hit["id"], hit["name"]) for hit in answer["data"]["search"]["hits"]]
+
+
+def _scores(answer: Any) -> dict[str, float]:
+    rows = answer["data"]["disease"]["associatedTargets"]["rows"]
+    return {row["target"]["id"]: float(row["score"]) for row in rows}
+
+
 def look_up(symbols: Sequence[str], disease: str, addresses: Addresses) -> tuple[pd.DataFrame, str]:
     """Each symbol's papers and association score, and the disease as Open Targets names it, if it knows it."""
     if len(symbols) > MOST_GENES:
         raise InputError(f"{len(symbols):,} genes are past the limit of {MOST_GENES} a look-up. Give the top ones.")
-    client, targets, ids = Client(), addresses.url("open_targets"), ensembl_ids(symbols)
-    search = {"query": _DISEASE, "variables": {"name": disease}}
-    hits = client.json(
-        targets, lambda answer: [(hit["id"], hit["name"]) for hit in answer["data"]["search"]["hits"]], json=search
-    )
-    known, scores = sorted(set(ids) - {""}), {}
+    client = Client()
+    targets = addresses.url("open_targets")
+    ids = ensembl_ids(symbols)
+    hits = client.json(targets, _diseases, json={"query": _DISEASE, "variables": {"name": disease}})
+    disease_id, disease_name = hits[0] if hits else ("", "")
+    known = sorted(set(ids) - {""})
+    scores = {}
     if hits and known:
-        links = {"query": _LINKS, "variables": {"disease": hits[0][0], "genes": known, "size": len(known)}}
-        scores = client.json(
-            targets,
-            lambda answer: {
-                row["target"]["id"]: float(row["score"])
-                for row in answer["data"]["disease"]["associatedTargets"]["rows"]
-            },
-            json=links,
-        )
+        variables = {"disease": disease_id, "genes": known, "size": len(known)}
+        scores = client.json(targets, _scores, json={"query": _LINKS, "variables": variables})
     counts = [_pubmed_count(client, addresses.url("pubmed"), symbol, disease) for symbol in symbols]
-    table = pd.DataFrame(
-        {
-            "symbol": symbols,
-            "pubmed": counts,
-            "open_targets": [scores.get(id_, 0.0) if id_ and hits else np.nan for id_ in ids],
-            "link": [
-                f"https://platform.opentargets.org/evidence/{id_}/{hits[0][0]}" if id_ in scores else "" for id_ in ids
-            ],
-        }
-    )
-    return table.sort_values("pubmed", ascending=False, kind="stable", ignore_index=True), hits[0][1] if hits else ""
+    associations = [scores.get(id_, 0.0) if id_ and hits else np.nan for id_ in ids]
+    links = [f"https://platform.opentargets.org/evidence/{id_}/{disease_id}" if id_ in scores else "" for id_ in ids]
+    table = pd.DataFrame({"symbol": symbols, "pubmed": counts, "open_targets": associations, "link": links})
+    return table.sort_values("pubmed", ascending=False, kind="stable", ignore_index=True), disease_name

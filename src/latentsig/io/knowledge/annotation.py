@@ -14,8 +14,10 @@ from latentsig.genes.identifiers import gene_within, is_transcript, stable_id, t
 from latentsig.io.matrix import geo
 from latentsig.io.matrix.columns import SYMBOL_NAMES
 from latentsig.io.matrix.delimited import open_text
+from latentsig.io.text import limits
 from latentsig.io.text.files import TextFile, is_path, record
-from latentsig.io.text.tables import fold, frame_as_text, is_workbook, named_column, read_table
+from latentsig.io.text.tables import fold, frame_as_text, named_column, read_table
+from latentsig.io.text.workbooks import is_workbook
 
 _ID_NAME = re.compile("(ensembl|entrez|probe(set)?|gene)?(gene)?(id)?")
 _GENE_NAMES = ("geneid", "gene", "ensemblgeneid", "genestableid")
@@ -59,22 +61,30 @@ def _read_gtf(path: Path) -> tuple[pd.DataFrame, dict[str, str]]:
     transcripts: dict[str, str] = {}
     has_transcript_lines = False
     genes: dict[str, tuple[str, str, str, int, int]] = {}
-    for line in TextFile(path).lines(most=8 << 30):
+    for line in TextFile(path).lines(most=limits.GTF_CHARACTERS):
         cells = line.split("\t")
-        if len(cells) < 9 or not (cells[3] + cells[4]).isdecimal() or not (cells[3] and cells[4]):
+        if len(cells) < 9:
             continue
-        has_transcript_lines |= cells[2] == "transcript"
-        if (cells[2] == "transcript" or not has_transcript_lines) and (transcript := _TRANSCRIPT.search(cells[8])):
-            gene = _GENE.search(cells[8])
+        chromosome, _, feature, start, end, _, _, _, attributes = cells[:9]
+        if not start.isdecimal() or not end.isdecimal():
+            continue
+        is_transcript_line = feature == "transcript"
+        has_transcript_lines |= is_transcript_line
+        if (is_transcript_line or not has_transcript_lines) and (transcript := _TRANSCRIPT.search(attributes)):
+            gene = _GENE.search(attributes)
             transcripts[transcript_id(transcript[1])] = gene[1] if gene else ""
-        first = _ATTRIBUTE.search(cells[8])
-        if first and (cells[2] == "gene" or first[2] not in genes):
-            found = dict(_ATTRIBUTE.findall(cells[8]))
+        first = _ATTRIBUTE.search(attributes)
+        if first and (feature == "gene" or first[2] not in genes):
+            found = dict(_ATTRIBUTE.findall(attributes))
             biotype = found.get("gene_type") or found.get("gene_biotype", "")
-            row = found.get("gene_name", ""), biotype, cells[0], int(cells[3]), int(cells[4])
+            row = (found.get("gene_name", ""), biotype, chromosome, int(start), int(end))
             genes.setdefault(found.get("gene_id", ""), row)
     table = pd.DataFrame(list(genes.values()), list(genes), ["symbol", "biotype", "chromosome", "start", "end"])
     return table, transcripts
+
+
+def _header_as_row(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame([list(table.columns), *table.to_numpy().tolist()], dtype=object)
 
 
 def _from_transcripts(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]] | None:
@@ -91,7 +101,7 @@ def _from_transcripts(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]
         return None
     others = [i for i in range(len(names)) if i != transcript]
     if is_transcript(names[transcript]):
-        table = pd.DataFrame([names, *table.to_numpy().tolist()], dtype=object)
+        table = _header_as_row(table)
         gene = others[0]
         symbol = others[min(1, len(others) - 1)]
     else:
@@ -116,8 +126,8 @@ def _from_table(name: str, table: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f'{name}: none of its columns ({examples(names, 12)}) is called "symbol". Rename that one.')
     if symbol is None:
         # Two columns without a known name may have no header at all.
-        table = pd.DataFrame([names, *table.to_numpy().tolist()], dtype=object)
-    symbol = 1 if symbol is None else symbol
+        table = _header_as_row(table)
+        symbol = 1
     places = {"symbol": symbol, "biotype": named_column(names, *_BIOTYPE_NAMES)}
     described = {key: table.iloc[:, place].to_numpy() for key, place in places.items() if place is not None}
     # A table such as HGNC's has several kinds of id, and any may be the one in the data.
@@ -164,7 +174,7 @@ def _parse(source: Any, journal: Journal) -> Annotation:
         raise InputError(
             f"{name}: found no gene symbols in it. Give a GEO platform, a GTF or a table of id and symbol."
         )
-    table = table.set_axis([stable_id(id_) for id_ in table.index]).sort_values(
-        "symbol", key=lambda s: s == "", kind="stable"
-    )
+    table = table.set_axis([stable_id(id_) for id_ in table.index])
+    # Of an id's rows, one with a symbol is kept.
+    table = table.sort_values("symbol", key=lambda symbols: symbols == "", kind="stable")
     return Annotation(name, table[~table.index.duplicated()], transcripts)

@@ -16,7 +16,7 @@ from latentsig.io.matrix.columns import ID_NAMES, SYMBOL_NAMES, repeated
 from latentsig.io.text.files import is_path, record
 from latentsig.io.text.layout import Row, find_header, is_number, is_remark, reach
 from latentsig.io.text.numbers import is_missing, read_numbers
-from latentsig.io.text.tables import as_text, fold, frame_as_text, named_column, read_rows, table_of
+from latentsig.io.text.tables import as_texts, fold, frame_as_text, named_column, read_rows, table_of
 
 # The columns of this product's own tables that hold a gene list and not a ranking.
 _LIST_TABLES = ("stability", "publishedcall")
@@ -44,31 +44,38 @@ def _table(name: str, rows: list[Row], journal: Journal) -> pd.DataFrame:
     first = rows[header.index]
     if fold(first[0]) not in ("", *ID_NAMES) and all(is_missing(cell) or _SCORE.search(cell) for cell in first[1:]):
         names = ["gene", *(f"score{i or ''}" for i in range(len(first) - 1))]
-        rows = [names, *(row for row in rows[header.index :])]
+        rows = [names, *rows[header.index :]]
     return table_of(name, rows, journal)
+
+
+def _is_scores_by_gene(source: Any) -> bool:
+    if not isinstance(source, pd.Series) or isinstance(source.index, pd.RangeIndex):
+        return False
+    return source.dtype.kind in "fi"
 
 
 def _gene_table(source: Any, journal: Journal) -> tuple[str, pd.DataFrame]:
     if is_path(source):
-        return str(source), _table(str(source), read_rows(record(source, journal), journal), journal)
+        rows = read_rows(record(source, journal), journal)
+        return str(source), _table(str(source), rows, journal)
     if isinstance(source, Mapping):
         source = pd.Series(source)
     if isinstance(source, pd.DataFrame) and named_column(list(map(str, source.columns)), "gene") is not None:
         return "the gene table", frame_as_text(source.reset_index(drop=True))
-    if isinstance(source, pd.DataFrame) or (
-        isinstance(source, pd.Series) and not isinstance(source.index, pd.RangeIndex) and source.dtype.kind in "fi"
-    ):
+    if isinstance(source, pd.DataFrame) or _is_scores_by_gene(source):
         return "the ranking", frame_as_text(pd.DataFrame(source))
-    return "the gene list", pd.DataFrame({"gene": [as_text(gene) for gene in source]}, dtype=object)
+    return "the gene list", pd.DataFrame({"gene": as_texts(source)}, dtype=object)
 
 
 def _ids(table: pd.DataFrame, journal: Journal) -> list[str]:
     """Symbols where a table has them, since its own ids may be probes."""
     names = list(table.columns)
-    ids, symbol = list(table.iloc[:, named_column(names, *ID_NAMES) or 0]), named_column(names, *SYMBOL_NAMES)
-    return repair_dates(
-        ids if symbol is None else [s or i for s, i in zip(table.iloc[:, symbol], ids, strict=True)], journal
-    )
+    key = named_column(names, *ID_NAMES) or 0
+    ids = list(table.iloc[:, key])
+    symbols = named_column(names, *SYMBOL_NAMES)
+    if symbols is not None:
+        ids = [symbol or id_ for symbol, id_ in zip(table.iloc[:, symbols], ids, strict=True)]
+    return repair_dates(ids, journal)
 
 
 def _listed(name: str, table: pd.DataFrame, journal: Journal) -> list[str]:
@@ -82,7 +89,26 @@ def _listed(name: str, table: pd.DataFrame, journal: Journal) -> list[str]:
 
 def read_gene_list(source: Any, journal: Journal) -> list[str]:
     """From a list, a ranking or a table of results; of a `trends.tsv`, the progressive genes."""
-    return _listed(*_gene_table(source, journal), journal)
+    name, table = _gene_table(source, journal)
+    return _listed(name, table, journal)
+
+
+def _check_rankings(name: str, rankings: pd.DataFrame, journal: Journal) -> None:
+    for column, values in rankings.items():
+        if np.isinf(values).any():
+            raise InputError(
+                f"{name}: {examples(values.index[np.isinf(values)])} have infinite scores. Give them finite ones."
+            )
+        if values.nunique() < 2:
+            raise InputError(
+                f'{name}: every score in "{column}" is the same, so it ranks nothing. Give a statistic such as t.'
+            )
+        if values.isna().any():
+            journal.note(f'Left out {values.isna().sum()} gene(s) without a score in "{column}".')
+    if twice := repeated(list(rankings.index)):
+        journal.note(
+            f"{len(twice)} gene(s) are in the ranking more than once, and got their mean score: {examples(twice)}."
+        )
 
 
 def read_genes(source: Any, journal: Journal, rank_by: str | None = None) -> list[str] | pd.DataFrame:
@@ -105,24 +131,11 @@ def read_genes(source: Any, journal: Journal, rank_by: str | None = None) -> lis
         journal.decide(f"{Path(name).name}: genes are ranked by {ranked}.{hint}")
     scores = [i for i in scores if names[i] in chosen]
     ids = _ids(table, journal)
-    columns = {
-        names[i]: read_numbers(name, list(table.iloc[:, i]), lambda row: f'{name}, gene "{ids[row][:40]}"')
-        for i in scores
-    }
+
+    def place(row: int) -> str:
+        return f'{name}, gene "{ids[row][:40]}"'
+
+    columns = {names[i]: read_numbers(name, list(table.iloc[:, i]), place) for i in scores}
     rankings = pd.DataFrame(columns, ids).drop(index="", errors="ignore")
-    for column, values in rankings.items():
-        if np.isinf(values).any():
-            raise InputError(
-                f"{name}: {examples(values.index[np.isinf(values)])} have infinite scores. Give them finite ones."
-            )
-        if values.nunique() < 2:
-            raise InputError(
-                f'{name}: every score in "{column}" is the same, so it ranks nothing. Give a statistic such as t.'
-            )
-        if values.isna().any():
-            journal.note(f'Left out {values.isna().sum()} gene(s) without a score in "{column}".')
-    if twice := repeated(list(rankings.index)):
-        journal.note(
-            f"{len(twice)} gene(s) are in the ranking more than once, and got their mean score: {examples(twice)}."
-        )
+    _check_rankings(name, rankings, journal)
     return rankings.set_axis(["score"], axis=1) if len(scores) == 1 else rankings

@@ -13,14 +13,20 @@ from latentsig.genes.dates import repair_dates
 from latentsig.genes.identifiers import to_labels
 from latentsig.io.text.files import TextFile, is_path, record
 from latentsig.io.text.layout import clean
-from latentsig.io.text.tables import as_text
+from latentsig.io.text.tables import as_texts
+
+
+def _gmt_delimiter(lines: list[str]) -> str:
+    """Rows are ragged, so the separator is whichever is most common. Tabs count threefold."""
+    top = "".join(lines[:200])
+    punctuation = max(";,", key=top.count)
+    return "\t" if 3 * top.count("\t") > top.count(punctuation) else punctuation
 
 
 def _gmt(path: Path, journal: Journal) -> dict[str, list[str]]:
-    """Name, description, genes. Rows are ragged, so the separator is whichever is most common."""
+    """Name, description, genes."""
     lines = [line for line in TextFile(path).lines() if line.strip()]
-    top = "".join(lines[:200])
-    delimiter = "\t" if 3 * top.count("\t") > max(top.count(";"), top.count(",")) else max(";,", key=top.count)
+    delimiter = _gmt_delimiter(lines)
     sets: dict[str, list[str]] = {}
     for line in lines:
         try:
@@ -46,30 +52,39 @@ def _bundled(key: str) -> GeneSets:
     return GeneSets(GO_BRANCHES[key], {row[0]: tuple(row[2:]) for row in rows})
 
 
+def _read_sets(source: Any, journal: Journal) -> tuple[str, dict[str, list[str]]]:
+    """A collection's name, and its sets as they are written."""
+    if isinstance(source, Mapping):
+        return "sets", {str(key): as_texts(genes) for key, genes in source.items()}
+    name = Path(source).name.removesuffix(".gz").removesuffix(".gmt")
+    return name, _gmt(record(source, journal), journal)
+
+
+def _collection(name: str, sets: dict[str, list[str]], as_written: frozenset[str], journal: Journal) -> GeneSets:
+    members = sorted(set[str]().union(*sets.values()))
+    repaired = repair_dates(members, journal)
+    shared = len(as_written.intersection(repaired))
+    literal = 2 * shared > min(len(members), len(as_written))
+    labels = repaired if literal else to_labels(repaired)
+    label_of = dict(zip(members, labels, strict=True))
+    labelled = {key: tuple(map(label_of.__getitem__, genes)) for key, genes in sets.items()}
+    return GeneSets(name, labelled, literal)
+
+
 def read_collections(sources: Any, journal: Journal, as_written: frozenset[str] = frozenset()) -> list[GeneSets]:
     """GMT files, mappings of name to genes, or `go_bp`, `go_cc`, `go_mf`; by default those three.
 
     Members become current symbols, unless most of them are already among the ids in `as_written`.
     """
-    sources = [sources] if is_path(sources) or isinstance(sources, Mapping) else list(sources or GO_BRANCHES)
+    if is_path(sources) or isinstance(sources, Mapping):
+        sources = [sources]
     collections: list[GeneSets] = []
-    for source in sources:
+    for source in sources or GO_BRANCHES:
         if isinstance(source, str) and source in GO_BRANCHES:
             collections.append(_bundled(source))
             continue
-        if isinstance(source, Mapping):
-            name, sets = "sets", {str(key): [as_text(gene) for gene in genes] for key, genes in source.items()}
-        else:
-            name, sets = (
-                Path(source).name.removesuffix(".gz").removesuffix(".gmt"),
-                _gmt(record(source, journal), journal),
-            )
-        members = sorted({gene for genes in sets.values() for gene in genes})
-        repaired = repair_dates(members, journal)
-        literal = 2 * len(as_written.intersection(repaired)) > min(len(members), len(as_written)) > 0
-        label = dict(zip(members, repaired if literal else to_labels(repaired), strict=True))
-        name += f" ({len(collections) + 1})" if any(other.name == name for other in collections) else ""
-        collections.append(
-            GeneSets(name, {key: tuple(label[gene] for gene in genes) for key, genes in sets.items()}, literal)
-        )
+        name, sets = _read_sets(source, journal)
+        if any(other.name == name for other in collections):
+            name += f" ({len(collections) + 1})"
+        collections.append(_collection(name, sets, as_written, journal))
     return collections

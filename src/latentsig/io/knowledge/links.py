@@ -15,11 +15,12 @@ from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import NetworkSettings, load_recipe
 from latentsig.genes.identifiers import to_labels
-from latentsig.io.matrix.delimited import open_text
+from latentsig.io.matrix.delimited import Opening, open_text
 from latentsig.io.text.files import TextFile, readable, record
 from latentsig.io.text.layout import find_header
 from latentsig.io.text.numbers import read_numbers
-from latentsig.io.text.tables import WORKBOOKS, fold, frame_as_text, named_column, read_rows, table_of
+from latentsig.io.text.tables import fold, frame_as_text, named_column, read_rows, table_of
+from latentsig.io.text.workbooks import WORKBOOKS
 
 # Each channel's column in STRING's bulk files and in its exports.
 CHANNELS = {
@@ -33,10 +34,12 @@ CHANNELS = {
     "combined": ("combinedscore",),
 }
 _STRING_PRIOR = 0.041
-_ENDS = ("node1", "gene1", "protein1", "preferrednamea", "source", "from", "genea", "a"), (
-    "node2", "gene2", "protein2", "preferrednameb", "target", "to", "geneb", "b",
-)  # fmt: skip
-
+# STRING's bulk files give scores in thousandths.
+_FULL_SCORE = 1000
+_FIRST_END = ("node1", "gene1", "protein1", "preferrednamea", "source", "from", "genea", "a")
+_SECOND_END = ("node2", "gene2", "protein2", "preferrednameb", "target", "to", "geneb", "b")
+_STRING_SECOND_END = _SECOND_END[:4]
+_NODE_WORDS = ("gene", "symbol", "protein", "node", "interactor")
 
 # The key in an edge table's `attrs` of the filter that it has passed.
 EDGE_FILTER = "edge_filter"
@@ -86,14 +89,28 @@ def _choose_filter(
 
 
 def _score_columns(names: list[str], applied: EdgeFilter | None) -> list[int]:
-    columns = [named_column(names, *CHANNELS[channel]) for channel in applied.channels] if applied else []
+    if applied is None:
+        return []
+    columns = [named_column(names, *CHANNELS[channel]) for channel in applied.channels]
     return [column for column in columns if column is not None]
 
 
 def _confident(scores: Array, limit: float) -> Array:
     """Channels combine as STRING's do: each without the prior, as independent evidence, and the prior added back."""
-    doubt = np.prod(1 - np.maximum(np.nan_to_num(scores) - _STRING_PRIOR, 0) / (1 - _STRING_PRIOR), axis=0)
-    return 1 - doubt * (1 - _STRING_PRIOR) >= limit - 1e-9
+    evidence = np.maximum(np.nan_to_num(scores) - _STRING_PRIOR, 0) / (1 - _STRING_PRIOR)
+    doubt = np.prod(1 - evidence, axis=0)
+    combined = 1 - doubt * (1 - _STRING_PRIOR)
+    return combined >= limit - 1e-9
+
+
+def _is_bulk_file(opening: Opening) -> bool:
+    """STRING's protein ids start with the number of their species."""
+    species = opening.rows[-1][0].split(".")[0]
+    return opening.rows[0][:2] == ["protein1", "protein2"] and species.isdigit()
+
+
+def _arrays(batch: pa.RecordBatch, names: list[str]) -> list[Array]:
+    return [batch[name].to_numpy(zero_copy_only=False) for name in names]
 
 
 def _bulk_links(path: Path, names: list[str], delimiter: str, applied: EdgeFilter | None, journal: Journal) -> Array:
@@ -105,32 +122,65 @@ def _bulk_links(path: Path, names: list[str], delimiter: str, applied: EdgeFilte
         )
     wanted = [names[column] for column in _score_columns(names, applied)]
     types = dict.fromkeys(names[:2], pa.string()) | dict.fromkeys(wanted, pa.float64())
-    options, kept = csv.ConvertOptions(column_types=types, include_columns=list(types)), [np.empty((0, 2), object)]
+    parsing = csv.ParseOptions(delimiter=delimiter)
+    converting = csv.ConvertOptions(column_types=types, include_columns=list(types))
+    kept = [np.empty((0, 2), object)]
     try:
         with readable(path), TextFile(path).open() as stream:
-            for batch in csv.open_csv(
-                stream, parse_options=csv.ParseOptions(delimiter=delimiter), convert_options=options
-            ):
-                scores = np.array([batch[name].to_numpy(zero_copy_only=False) for name in wanted]) / 1000
-                batch = batch.filter(_confident(scores, applied.min_score)) if applied else batch
-                kept.append(np.column_stack([batch[name].to_numpy(zero_copy_only=False) for name in names[:2]]))
+            for batch in csv.open_csv(stream, parse_options=parsing, convert_options=converting):
+                if applied is not None:
+                    scores = np.array(_arrays(batch, wanted)) / _FULL_SCORE
+                    batch = batch.filter(_confident(scores, applied.min_score))
+                kept.append(np.column_stack(_arrays(batch, names[:2])))
     except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
         raise InputError(f"{path}: not a whole STRING links file ({str(error)[:200]}). Download it again.") from None
-    symbol = dict(line.split("\t")[:2] for line in TextFile(record(tables[0], journal)).lines() if "\t" in line)
+    lines = TextFile(record(tables[0], journal)).lines()
+    symbol_of = dict(line.split("\t")[:2] for line in lines if "\t" in line)
     codes, proteins = pd.factorize(np.vstack(kept).ravel())
-    return np.array([symbol.get(protein, protein).strip() for protein in proteins], object)[codes].reshape(-1, 2)
+    symbols = np.array([symbol_of.get(protein, protein).strip() for protein in proteins], object)
+    return symbols[codes].reshape(-1, 2)
 
 
-def _edge_table(path: Path, journal: Journal) -> pd.DataFrame:
+def _edge_table(source: Any, path: Path | None, journal: Journal) -> pd.DataFrame:
+    if path is None:
+        return frame_as_text(source.reset_index(drop=True))
     rows = read_rows(path, journal)
-    rows = rows[next((i for i, row in enumerate(rows[:5]) if named_column(row, *_ENDS[1][:4]) is not None), 0) :]
+    # STRING's header starts with "#", as a remark does.
+    headers = (i for i, row in enumerate(rows[:5]) if named_column(row, *_STRING_SECOND_END) is not None)
+    rows = rows[next(headers, 0) :]
     header = find_header(str(path), rows)
     first = header.names
-    if named_column(first, *_ENDS[0][:-1]) is None and not any(
-        word in fold(first[0]) for word in ("gene", "symbol", "protein", "node", "interactor")
-    ):
-        rows = [[f"column {i + 1}" for i in range(len(first))], *rows[header.index :]]
+    # A lone "a" may be a node.
+    names_an_end = named_column(first, *_FIRST_END[:-1]) is not None
+    if not names_an_end and not any(word in fold(first[0]) for word in _NODE_WORDS):
+        numbered = [f"column {i + 1}" for i in range(len(first))]
+        rows = [numbered, *rows[header.index :]]
     return table_of(str(path), rows, journal)
+
+
+def _end_columns(name: str, names: list[str]) -> list[int]:
+    if len(names) < 2:
+        raise InputError(f"{name}: it has one column. An edge list has two genes on each line.")
+    first = named_column(names, *_FIRST_END)
+    second = named_column(names, *_SECOND_END)
+    if first is not None and second is not None:
+        return [first, second]
+    # In Cytoscape's SIF the middle column is the kind of interaction.
+    return [0, 2] if name.endswith(".sif") and len(names) > 2 else [0, 1]
+
+
+def _confident_rows(name: str, table: pd.DataFrame, applied: EdgeFilter | None) -> pd.DataFrame:
+    columns = _score_columns(list(table.columns), applied)
+    if applied is None or not columns:
+        return table
+
+    def place(row: int) -> str:
+        return f"{name}, edge {row + 1}"
+
+    scores = np.array([read_numbers(name, list(table.iloc[:, column]), place) for column in columns])
+    if (scores > 1).sum() > (scores > 0).sum() / 2:
+        scores = scores / _FULL_SCORE
+    return table.loc[_confident(scores, applied.min_score)]
 
 
 def read_edges(source: Any, settings: NetworkSettings, journal: Journal, stated: Collection[str] = ()) -> pd.DataFrame:
@@ -139,32 +189,15 @@ def read_edges(source: Any, settings: NetworkSettings, journal: Journal, stated:
     name = "the edges DataFrame" if isinstance(source, pd.DataFrame) else str(source)
     path = None if isinstance(source, pd.DataFrame) else record(source, journal)
     opening = open_text(path) if path and path.suffix.lower() not in WORKBOOKS else None
-    if (
-        path
-        and opening
-        and opening.rows[0][:2] == ["protein1", "protein2"]
-        and opening.rows[-1][0].split(".")[0].isdigit()
-    ):
+    if path and opening and _is_bulk_file(opening):
         applied = _choose_filter(name, opening.rows[0], settings, stated, journal)
         pairs = _bulk_links(path, opening.rows[0], opening.delimiter, applied, journal)
     else:
-        table = _edge_table(path, journal) if path else frame_as_text(source.reset_index(drop=True))
+        table = _edge_table(source, path, journal)
         names = list(table.columns)
-        if len(names) < 2:
-            raise InputError(f"{name}: it has one column. An edge list has two genes on each line.")
-        ends = [named_column(names, *choices) for choices in _ENDS]
-        # In Cytoscape's SIF the middle column is the kind of interaction.
-        pairs = table.iloc[
-            :, ends if None not in ends else [0, 2 if name.endswith(".sif") and len(names) > 2 else 1]
-        ].to_numpy(object)
+        ends = _end_columns(name, names)
         applied = _choose_filter(name, names, settings, stated, journal)
-        if columns := _score_columns(names, applied):
-            scores = np.array(
-                [read_numbers(name, list(table.iloc[:, c]), lambda i: f"{name}, edge {i + 1}") for c in columns]
-            )
-            pairs = pairs[
-                _confident(scores / (1000 if (scores > 1).sum() > (scores > 0).sum() / 2 else 1), settings.min_score)
-            ]
+        pairs = _confident_rows(name, table, applied).iloc[:, ends].to_numpy(object)
     pairs = pairs[(pairs != "").all(axis=1)]
     if not len(pairs):
         raise InputError(f"{name}: no edge is left. Check the file, or lower --min-score (now {settings.min_score:g}).")

@@ -8,17 +8,21 @@ from latentsig.io.text.layout import is_number
 from latentsig.io.text.tables import fold, named_column
 
 _FOLD_CHANGE = re.compile(r"log\d*(fc|fold|ratio)|^lfc(?!se)")
+# A signed column has more than this share of its numbers on each side of zero.
+_SIGNED_SHARE = 0.05
 
 
 def _is_signed(cells: Sequence[str]) -> bool:
     """A fair share of the numbers lie on each side of zero."""
     negative = [cell[0] in "-\u2212" for cell in cells if is_number(cell)]
-    return 0.05 * len(negative) < sum(negative) < 0.95 * len(negative)
+    return _SIGNED_SHARE * len(negative) < sum(negative) < (1 - _SIGNED_SHARE) * len(negative)
 
 
 def stated_column(name: str, columns: Sequence[str], rank_by: str) -> str:
     """The one of the numeric `columns` that `--rank-by` names."""
-    found = [column for column in columns if column == rank_by] or [c for c in columns if fold(c) == fold(rank_by)]
+    found = [column for column in columns if column == rank_by]
+    if not found:
+        found = [column for column in columns if fold(column) == fold(rank_by)]
     if len(found) == 1:
         return found[0]
     if not columns:
@@ -43,9 +47,10 @@ def ranking_columns(name: str, columns: Mapping[str, Sequence[str]]) -> list[str
         return [names[statistic]]
     if changes == names or (signed == names and not changes):
         return names
-    if len(changes or signed) == 1:
-        return changes or signed
+    candidates = changes or signed
+    if len(candidates) == 1:
+        return candidates
     raise InputError(
-        f"{name}: several different columns could rank the genes ({examples(changes or signed or names, 12)}). "
+        f"{name}: several different columns could rank the genes ({examples(candidates or names, 12)}). "
         "Name one with --rank-by."
     )

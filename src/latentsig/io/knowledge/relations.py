@@ -21,6 +21,20 @@ def _any_table(source: Any, what: str, journal: Journal) -> tuple[str, pd.DataFr
     return str(source), read_table(record(source, journal), journal)
 
 
+def _labels(table: pd.DataFrame, fallback: int, *choices: str) -> Array:
+    """The genes of the column named as one of `choices`, or else of the one at `fallback`."""
+    names = list(table.columns)
+    column = named_column(names, *choices)
+    if column is None:
+        column = fallback
+    written = to_labels(list(table.iloc[:, column]))
+    ensembl = named_column(names, *(f"{choice}ensembl" for choice in choices))
+    if ensembl is None:
+        return written
+    by_id = to_symbols(list(table.iloc[:, ensembl]))
+    return np.where(by_id != "", by_id, written)
+
+
 def read_regulation(source: Any, journal: Journal) -> pd.DataFrame:
     """`regulator` and `target`, as current symbols. An Ensembl column, where there is one, settles the name."""
     name, table = _any_table(source, "targets", journal)
@@ -28,15 +42,9 @@ def read_regulation(source: Any, journal: Journal) -> pd.DataFrame:
     if len(names) < 2:
         raise InputError(f"{name}: it has one column. Give a regulator and a target on each line, under a header.")
 
-    def labels(fallback: int, *choices: str) -> Array:
-        column, ids = named_column(names, *choices), named_column(names, *(f"{choice}ensembl" for choice in choices))
-        written = to_labels(list(table.iloc[:, fallback if column is None else column]))
-        return (
-            written if ids is None else np.where((by_id := to_symbols(list(table.iloc[:, ids]))) != "", by_id, written)
-        )
-
-    regulators = labels(0, "regulator", "lncrna", "ncrna", "ncrnasymbol", "source", "tf")
-    pairs = pd.DataFrame({"regulator": regulators, "target": labels(1, "target", "targetgene", "targetsymbol", "mrna")})
+    regulators = _labels(table, 0, "regulator", "lncrna", "ncrna", "ncrnasymbol", "source", "tf")
+    targets = _labels(table, 1, "target", "targetgene", "targetsymbol", "mrna")
+    pairs = pd.DataFrame({"regulator": regulators, "target": targets})
     return pairs[(pairs != "").all(axis=1)]
 
 

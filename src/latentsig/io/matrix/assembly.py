@@ -1,7 +1,6 @@
 """Turning a grid into a samples x genes matrix with both axes sorted, so that the file's order changes no result."""
 
 import tempfile
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,6 @@ from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import in_background
 from latentsig.genes.dates import repair_dates
-from latentsig.io.matrix.columns import repeated
 from latentsig.io.matrix.grid import Grid, Piece
 from latentsig.io.matrix.scale import XENA_COUNTS, Scale, settle_scale
 from latentsig.io.text import limits
@@ -23,7 +21,12 @@ from latentsig.io.text.tables import TOTALS
 
 STREAMED_FROM_CELLS = 1 << 27
 _TALLIES = ("__", "n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "no_feature", "not_aligned")
-_SCALE_CELLS, _MAPPED_CELLS = 1 << 19, 1 << 25
+# The scale is judged on this many values, from at least so many samples.
+_SCALE_CELLS = 1 << 19
+_SCALE_SAMPLES = 8
+_MAPPED_CELLS = 1 << 25
+# A sample is on another scale if more than this many distinct values, and a tenth of all, are out of range.
+_MOST_STRAYS = 10
 _SUMMED = ("counts", XENA_COUNTS)
 # Squares of anything larger overflow float32.
 _LARGEST = 1e18
@@ -65,20 +68,45 @@ def _store(shape: tuple[int, int], file: IO[bytes] | None) -> Callable[[], Array
 
 
 def _fill(grid: Grid, genes_in_rows: bool, places: list[int], store: Callable[[], Array]) -> None:
-    destination = np.full(len(grid.column_ids if genes_in_rows else grid.row_ids), -1)
+    destination = np.full(len(grid.sample_ids(genes_in_rows)), -1)
     destination[places] = np.arange(len(places))
 
     def place(piece: Piece) -> None:
-        rows, columns, values = piece
-        samples, genes, block = (columns, rows, values.T) if genes_in_rows else (rows, columns, values)
+        if genes_in_rows:
+            genes, samples, block = piece
+            block = block.T
+        else:
+            samples, genes, block = piece
         targets = destination[samples]
-        if (targets < 0).any():
-            targets, block = targets[targets >= 0], block[targets >= 0]
+        chosen = targets >= 0
+        if not chosen.all():
+            targets = targets[chosen]
+            block = block[chosen]
         for part in blocks(len(targets), store().shape[1], _MAPPED_CELLS):
             with np.errstate(over="ignore"):
                 store()[targets[part], genes] = block[part]
 
-    deque(in_background(place, grid.pieces()), 0)
+    for _ in in_background(place, grid.pieces()):
+        pass
+
+
+def _note_repeated_genes(genes: Array, row_counts: Array, scale: Scale, journal: Journal) -> None:
+    twice = genes[row_counts > 1]
+    if len(twice):
+        rule = "summed" if scale.name in _SUMMED else "averaged"
+        journal.note(f"{len(twice):,} gene(s) stand on several rows, which were {rule}: {examples(twice)}.")
+
+
+def _read_in_place(raw: Array, read: Callable[[Array], Array], width: int) -> Array:
+    """No block is written beyond where it was read, so the tidy matrix, of `width` genes, takes the raw one's
+    memory."""
+    samples = len(raw)
+    tidy = raw.reshape(-1)[: samples * width].reshape(samples, width)
+    parts = list(blocks(*raw.shape))
+    rows = (np.arange(part.start, part.stop) for part in parts)
+    for part, block in zip(parts, in_background(read, rows), strict=True):
+        tidy[part] = block
+    return tidy
 
 
 def assemble(
@@ -91,7 +119,7 @@ def assemble(
     streamed: bool = False,
 ) -> Assembled:
     """The samples at `places`, in that order. If `streamed`, a large matrix is kept in a temporary file."""
-    ids = grid.row_ids if genes_in_rows else grid.column_ids
+    ids = grid.gene_ids(genes_in_rows)
     genes, order, starts = _gene_order(grid.name, ids, journal)
     shape = len(places), len(ids)
     streamed = streamed and shape[0] * shape[1] > STREAMED_FROM_CELLS
@@ -99,15 +127,12 @@ def assemble(
     store = _store(shape, tempfile.TemporaryFile() if streamed else None)  # noqa: SIM115
     _fill(grid, genes_in_rows, places, store)
 
-    probed = sample_rows(shape[0], max(8, _SCALE_CELLS // shape[1]))
+    probed = sample_rows(shape[0], max(_SCALE_SAMPLES, _SCALE_CELLS // shape[1]))
     probe = store()[probed].take(order, axis=1)
     found = settle_scale(grid.name, probe, np.array(ids, object)[order], scale, grid.scale, likely, journal)
-    if len(starts) < len(order):
-        rule = "summed" if found.name in _SUMMED else "averaged"
-        twice = sorted(repeated(list(np.repeat(genes, np.diff(starts, append=len(order))))))
-        journal.note(f"{len(twice):,} gene(s) stand on several rows, which were {rule}: {examples(twice)}.")
+    _note_repeated_genes(genes, np.diff(starts, append=len(order)), found, journal)
 
-    sample_ids = grid.column_ids if genes_in_rows else grid.row_ids
+    sample_ids = grid.sample_ids(genes_in_rows)
     strays: dict[tuple[str, str], float] = {}
 
     def read(rows: Array) -> Array:
@@ -121,17 +146,12 @@ def assemble(
             out[part] = _tidy(grid.name, block, starts, found)
         return out
 
-    values: Matrix = LazyRows((shape[0], len(genes)), read)
-    if not streamed:
-        # No block is written beyond where it was read, so the tidy matrix can take the raw one's memory.
-        values = array = store().reshape(-1)[: shape[0] * len(genes)].reshape(shape[0], len(genes))
-        parts = list(blocks(*shape))
-        for part, block in zip(
-            parts, in_background(read, (np.arange(part.start, part.stop) for part in parts)), strict=True
-        ):
-            array[part] = block
-    else:
+    values: Matrix
+    if streamed:
+        values = LazyRows((shape[0], len(genes)), read)
         read(probed)
+    else:
+        values = _read_in_place(store(), read, len(genes))
     if strays:
         cells = (f"{value:g} ({gene} in {sample})" for (sample, gene), value in sorted(strays.items()))
         journal.caution(f"These cells lie far outside all others, and are treated as missing: {examples(cells)}.")
@@ -150,9 +170,9 @@ def _strays(name: str, block: Array, samples: list[str], scale: Scale, journal: 
         journal.note("Infinite values are treated as missing.")
         block[infinite] = np.nan
         outside &= ~infinite
-    for row in np.flatnonzero(outside.sum(axis=1) > max(10, block.shape[1] / 10)):
+    for row in np.flatnonzero(outside.sum(axis=1) > max(_MOST_STRAYS, block.shape[1] / 10)):
         # One value that stands many times is a code for "missing".
-        if len(np.unique(block[row, outside[row]])) > 10:
+        if len(np.unique(block[row, outside[row]])) > _MOST_STRAYS:
             raise InputError(
                 f"{name}: sample {samples[row]} reaches {np.nanmax(block[row]):,.0f}, and the others are {scale.name}"
                 " values. Put all samples on one scale, or leave that one out."
@@ -173,4 +193,5 @@ def _tidy(name: str, block: Array, starts: Array, scale: Scale) -> Array:
         return block
     sums = np.add.reduceat(np.nan_to_num(block), starts, axis=1, dtype=np.float64)
     seen = np.add.reduceat(~np.isnan(block), starts, axis=1, dtype=np.float64)
-    return np.where(seen > 0, sums if scale.name in _SUMMED else sums / np.maximum(seen, 1), np.nan)
+    merged = sums if scale.name in _SUMMED else sums / np.maximum(seen, 1)
+    return np.where(seen > 0, merged, np.nan)

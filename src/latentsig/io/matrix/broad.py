@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,7 @@ from latentsig.core.journal import Journal
 from latentsig.io.matrix.delimited import Opening, read_delimited
 from latentsig.io.matrix.grid import Grid
 from latentsig.io.text.files import TextFile
-from latentsig.io.text.layout import Header, Row, reach, split
+from latentsig.io.text.layout import HEAD_ROWS, Header, Row, padded, reach, split
 
 
 def is_gct(rows: list[Row]) -> bool:
@@ -23,18 +24,23 @@ def read_gct(opening: Opening, journal: Journal) -> Grid:
     sizes = " ".join(opening.rows[1]).split() if len(opening.rows) > 3 else []
     if len(sizes) not in (2, 4) or not all(re.fullmatch("[0-9]{1,9}", size) for size in sizes):
         raise InputError(f"{name}, line 2: a GCT file gives its numbers of rows and columns here. Correct that line.")
-    genes, samples, described, skipped = [*map(int, sizes), 1, 0][:4]
+    genes, samples, *annotated = map(int, sizes)
+    # Version 1.2 has one column of descriptions, and no rows of sample annotation.
+    described, skipped = annotated or (1, 0)
     # The sample annotation may be longer than the rows that are read to find a layout.
     numbered = split(name, opening.file.lines(), opening.delimiter)
-    first = [pair for _, pair in zip(range(skipped + 60), numbered, strict=False)]
+    first = list(islice(numbered, skipped + HEAD_ROWS))
     opening = replace(opening, lines=[line for line, _ in first], rows=[row for _, row in first])
     names = opening.rows[2][: reach(opening.rows[2])]
     grid = read_delimited(opening, journal, Header(2, names), described, skipped)
-    found = sum(map(bool, grid.row_ids)), len(grid.column_ids)
-    if found != (genes, samples):
-        journal.caution(f"{name} declares {genes:,} x {samples:,} values but holds {found[0]:,} x {found[1]:,}.")
-    annotation = [names, *(row + [""] * len(names) for row in opening.rows[3 : 3 + skipped])]
-    fields = {row[0] if i else "sample": row[1 + described : len(names)] for i, row in enumerate(annotation)}
+    rows = sum(map(bool, grid.row_ids))
+    columns = len(grid.column_ids)
+    if rows != genes or columns != samples:
+        journal.caution(f"{name} declares {genes:,} x {samples:,} values but holds {rows:,} x {columns:,}.")
+    of_samples = slice(1 + described, len(names))
+    fields = {"sample": names[of_samples]}
+    for row in opening.rows[3 : 3 + skipped]:
+        fields[row[0]] = padded(row, len(names))[of_samples]
     clinical = pd.DataFrame(fields, dtype=object) if skipped else None
     return replace(grid, format=f"GCT {opening.rows[0][0][1:]}", genes_in_rows=True, clinical=clinical)
 
@@ -73,7 +79,8 @@ def read_cls(path: Path) -> pd.DataFrame:
         if len({len(cells) for cells in profiles.values()}) == 1:
             return pd.DataFrame(profiles, dtype=object)
     elif len(lines) >= 3 and lines[1][0].startswith("#"):
-        names, labels = " ".join(lines[1])[1:].split(), [label for line in lines[2:] for label in line]
+        names = " ".join(lines[1])[1:].split()
+        labels = list(chain.from_iterable(lines[2:]))
         if lines[0][0] == str(len(labels)) and len(set(labels)) <= len(names):
             meaning = _classes(path, names, list(dict.fromkeys(labels)))
             return pd.DataFrame({"class": [meaning[label] for label in labels]}, dtype=object)

@@ -1,7 +1,7 @@
 """The cells under a matrix's header. Arrow parses the usual ones; whatever it turns down is parsed cell by cell."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -17,13 +17,18 @@ from latentsig.core.parallel import in_background
 from latentsig.io.matrix.columns import Columns
 from latentsig.io.text import limits
 from latentsig.io.text.files import TextFile, readable
-from latentsig.io.text.layout import HEAD_ROWS, Row, clean, is_number, is_remark, split
+from latentsig.io.text.layout import HEAD_ROWS, Row, cell_at, clean, is_number, is_remark, split
 from latentsig.io.text.numbers import TELLING, decimal_mark, is_missing, parse_numbers
 
 Parsed = tuple[dict[int, list[str]], Array]
 
 # Arrow pays for each spelling in each column, so it gets only these and the ones that the first rows show.
 _NULLS = {"", "NA"}
+_PROBED_ROWS = 2000
+_PROBED_COLUMNS = 200
+_SMALLEST_CHUNK = 4 << 20
+_LARGEST_CHUNK = 64 << 20
+_CHUNK_BYTES_A_COLUMN = 4096
 
 
 def is_aside(row: Row) -> bool:
@@ -39,11 +44,17 @@ class Body:
 
     def sample(self, rows: Sequence[Row]) -> list[str]:
         """Enough cells to show how numbers are written."""
-        return [row[c] for row in rows[:2000] for c in self.columns.values[:200] if c < len(row)]
+        columns = self.columns.values[:_PROBED_COLUMNS]
+        cells = []
+        for row in rows[:_PROBED_ROWS]:
+            cells += [row[column] for column in columns if column < len(row)]
+        return cells
 
     def parse(self, rows: Sequence[Row], mark: str | None = None) -> Parsed:
         """The text columns and the values. Names any cell that is wrong."""
-        names, columns, width = self.names, self.columns, len(self.columns.values)
+        names = self.names
+        columns = self.columns
+        width = len(columns.values)
         rows = [row for row in rows if not is_aside(row) and row[: len(names)] != names]
         for row in rows:
             if len(row) <= max(columns.id, columns.values[-1]) or any(row[len(names) :]):
@@ -52,31 +63,110 @@ class Body:
                     f"{len(names)}. Check that the file is whole, and that no cell holds the separator."
                 )
 
-        def place(i: int) -> str:
-            return (
-                f'{self.name}, row "{rows[i // width][columns.id][:40]}", column "{names[columns.values[i % width]]}"'
-            )
+        def place(cell: int) -> str:
+            row, column = divmod(cell, width)
+            return f'{self.name}, row "{rows[row][columns.id][:40]}", column "{names[columns.values[column]]}"'
 
         cells = [row[c] for row in rows for c in columns.values]
-        values = parse_numbers(pa.array(cells, pa.large_string()), mark or decimal_mark(self.name, cells), place)
-        return {c: ["".join(row[c : c + 1]) for row in rows] for c in columns.text}, values.reshape(-1, width)
+        mark = mark or decimal_mark(self.name, cells)
+        values = parse_numbers(pa.array(cells, pa.large_string()), mark, place)
+        text = {}
+        for column in columns.text:
+            text[column] = [cell_at(row, column) for row in rows]
+        return text, values.reshape(-1, width)
 
 
 def _chunks(file: TextFile, skip: int, size: int) -> Iterator[bytes]:
     """Whole lines after the first `skip`, as UTF-8, about `size` bytes at a time."""
     with readable(file), file.open() as raw:
-        stream, rest = raw, b""
-        if file.encoding != "utf_8":
+        stream = raw
+        if not file.encoding.startswith("utf-8"):
             stream = pa.transcoding_input_stream(pa.input_stream(raw, compression=None), file.encoding, "utf-8")
+        rest = b""
         while data := stream.read(size):
-            end = (data.rfind(b"\n") if b"\n" in data else data.rfind(b"\r")) + 1
+            line_ending = b"\n" if b"\n" in data else b"\r"
+            end = data.rfind(line_ending) + 1
             if not end and len(data) == size:
                 raise InputError(f"{file}: one line is far longer than the first ones. Check that the file is whole.")
-            chunk, rest = (rest + memoryview(data)[:end], data[end:]) if end else (b"", rest + data)
-            lines = chunk.splitlines(keepends=True) if skip else []
-            yield b"".join(lines[skip:]) if skip else chunk
-            skip = max(0, skip - len(lines))
-        yield b"" if skip else rest
+            if not end:
+                rest += data
+                continue
+            chunk = rest + memoryview(data)[:end]
+            rest = data[end:]
+            if skip:
+                lines = chunk.splitlines(keepends=True)
+                chunk = b"".join(lines[skip:])
+                skip = max(0, skip - len(lines))
+            if chunk:
+                yield chunk
+        if rest and not skip:
+            yield rest
+
+
+class _ChunkParser:
+    """Parses chunks of about `size` bytes, expecting numbers to be written as in the `first` rows."""
+
+    def __init__(self, file: TextFile, delimiter: str, body: Body, first: Sequence[Row], least: int) -> None:
+        self._file = file
+        self._delimiter = delimiter
+        self._body = body
+        self._seen = body.sample(first)
+        self._mark = decimal_mark(body.name, self._seen)
+        self._mark_is_settled = sum("." in cell or "," in cell for cell in self._seen) >= TELLING
+        self._overflows_header = any(first[0][len(body.names) :])
+        width = max(len(body.names), len(first[0]))
+        self.size = max(least, _SMALLEST_CHUNK, min(_CHUNK_BYTES_A_COLUMN * width, _LARGEST_CHUNK))
+
+        names = [str(column) for column in range(width)]
+        types = {names[column]: pa.string() for column in body.columns.text}
+        types |= {names[column]: pa.float32() for column in body.columns.values}
+        nulls = sorted(_NULLS.union(filter(is_missing, set(self._seen))))
+        self._reading = csv.ReadOptions(column_names=names, block_size=2 * self.size + 1, use_threads=False)
+        self._converting = csv.ConvertOptions(
+            column_types=types, include_columns=list(types), null_values=nulls, decimal_point=self._mark
+        )
+
+    def _rows(self, lines: Iterable[str]) -> list[Row]:
+        return [row for _, row in split(self._file, lines, self._delimiter)]
+
+    def _on_ragged(self, row: Any) -> str:
+        return "skip" if all(map(is_aside, self._rows([row.text]))) else "error"
+
+    def _by_arrow(self, chunk: bytes) -> Parsed | None:
+        columns = self._body.columns
+        parsing = csv.ParseOptions(delimiter=self._delimiter, invalid_row_handler=self._on_ragged)
+        with suppress(pa.ArrowInvalid):
+            table = csv.read_csv(pa.BufferReader(chunk), self._reading, parsing, self._converting)
+            for batch in table.combine_chunks().to_batches():
+                text = {c: list(map(clean, batch[str(c)].to_pylist())) for c in columns.text}
+                numbers = batch.select(range(len(text), batch.num_columns))
+                values = numbers.to_tensor(null_to_nan=True, row_major=False)
+                if not any("\n" in cell for cell in text[columns.id]):
+                    return text, np.array(values)
+        return None
+
+    def _mark_holds(self, chunk: bytes, values: Array) -> bool:
+        """Where the first rows were whole numbers, a mark further down may separate thousands."""
+        if self._mark_is_settled:
+            return True
+        fractional = (values != np.trunc(values)) & np.isfinite(values)
+        if not fractional.any():
+            return True
+        lines = chunk.decode().splitlines()
+        marked = (line for line in lines if self._mark in line.partition(self._delimiter)[2])
+        cells = self._body.sample(self._rows(islice(marked, HEAD_ROWS)))
+        return decimal_mark(self._body.name, self._seen + cells) == self._mark
+
+    def parse(self, chunk: bytes) -> Parsed:
+        if not chunk.isascii():
+            # Arrow's handler of ragged rows cannot pass on an error in decoding.
+            with readable(self._file):
+                chunk.decode()
+        parsed = None if self._overflows_header else self._by_arrow(chunk)
+        if parsed is not None and self._mark_holds(chunk, parsed[1]):
+            return parsed
+        rows = self._rows(io.StringIO(chunk.decode(), newline=None))
+        return self._body.parse(rows, self._mark if self._mark_is_settled else None)
 
 
 def parse_file(
@@ -86,52 +176,11 @@ def parse_file(
 
     Chunks of at least `least` bytes become arrays one by one: Arrow's own reader would hold several times the matrix.
     """
-    columns, width, seen = body.columns, max(len(body.names), len(first[0])), body.sample(first)
-    mark, settled = decimal_mark(body.name, seen), sum("." in cell or "," in cell for cell in seen) >= TELLING
-    size = max(least, 4 << 20, min(4096 * width, 64 << 20))
-    types = {str(c): pa.string() for c in columns.text} | {str(c): pa.float32() for c in columns.values}
-    nulls = sorted(_NULLS.union(filter(is_missing, set(seen))))
-
-    def rows_of(lines: Any) -> list[Row]:
-        return [row for _, row in split(file, lines, delimiter)]
-
-    def on_ragged(row: Any) -> str:
-        return "skip" if all(map(is_aside, rows_of([row.text]))) else "error"
-
-    options = (
-        csv.ReadOptions(column_names=[str(c) for c in range(width)], block_size=2 * size + 1, use_threads=False),
-        csv.ParseOptions(delimiter=delimiter, invalid_row_handler=on_ragged),
-        csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=nulls, decimal_point=mark),
-    )
-
-    def by_arrow(chunk: bytes) -> Parsed | None:
-        with suppress(pa.ArrowInvalid):
-            for batch in csv.read_csv(pa.BufferReader(chunk), *options).combine_chunks().to_batches():
-                text = {c: list(map(clean, batch[str(c)].to_pylist())) for c in columns.text}
-                numbers = batch.select(range(len(text), len(types))).to_tensor(null_to_nan=True, row_major=False)
-                if not any("\n" in cell for cell in text[columns.id]):
-                    return text, np.array(numbers)
-        return None
-
-    def parse(chunk: bytes) -> Parsed:
-        with readable(file):
-            # Arrow's handler of ragged rows cannot pass on an error in decoding.
-            lines = None if chunk.isascii() else chunk.decode()
-        parsed = None if any(first[0][len(body.names) :]) else by_arrow(chunk)
-        if parsed and not settled and (parsed[1] != np.trunc(parsed[1]))[np.isfinite(parsed[1])].any():
-            # The first rows were whole numbers, so a mark further down may separate thousands.
-            marked = (line for line in chunk.decode().splitlines() if mark in line.partition(delimiter)[2])
-            parsed = (
-                parsed
-                if decimal_mark(body.name, seen + body.sample(rows_of(islice(marked, HEAD_ROWS)))) == mark
-                else None
-            )
-        return parsed or body.parse(
-            rows_of(io.StringIO(lines or chunk.decode(), newline=None)), mark if settled else None
-        )
-
-    text, blocks = {c: list[str]() for c in columns.text}, []
-    for cells, values in in_background(parse, filter(None, _chunks(file, skip, size))):
+    columns = body.columns
+    parser = _ChunkParser(file, delimiter, body, first, least)
+    text: dict[int, list[str]] = {column: [] for column in columns.text}
+    blocks = []
+    for cells, values in in_background(parser.parse, _chunks(file, skip, parser.size)):
         blocks.append(values)
         for column in text:
             text[column] += cells[column]

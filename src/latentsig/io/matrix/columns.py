@@ -38,6 +38,8 @@ _OTHER_IDS = {*SYMBOL_NAMES, "entrez", "entrezid", "entrezgeneid", "geneid", "id
 _CHROMOSOME = re.compile(r"(chr)?([1-9]|1\d|2[0-2]|[XYWZ]|MT?)")
 _MOST_CLASSES = 10
 _MOST_FENCED = 4
+# A column tells the rows apart if it has this many distinct cells a row.
+_VARIED = 0.75
 # One sample's file from GDC's STAR, RSEM, Salmon or kallisto: the column that holds its counts.
 _COUNT_NAMES = ("unstranded", "expectedcount", "numreads", "estcounts")
 
@@ -57,6 +59,12 @@ class Columns:
         return sorted({column for column in (self.id, self.symbol, self.spare) if column is not None})
 
 
+def counts_up(cells: Sequence[str], rows: int) -> bool:
+    """Whether the cells number that many rows, from 0 or from 1."""
+    numbers = [str(number) for number in range(rows + 1)]
+    return list(cells) in (numbers[:-1], numbers[1:])
+
+
 @dataclass(frozen=True)
 class _Top:
     """A header and the first rows under it."""
@@ -72,16 +80,17 @@ class _Top:
         return not any(numeric) and any(fold(cell) != "inf" for cell in self.cells(column))
 
     def is_varied(self, column: int) -> bool:
-        return len(set(self.cells(column))) > 0.75 * len(self.rows)
+        return len(set(self.cells(column))) > _VARIED * len(self.rows)
 
     def is_numbering(self, column: int) -> bool:
-        return self.cells(column) in ([str(start + i) for i in range(len(self.rows))] for start in (0, 1))
+        return counts_up(self.cells(column), len(self.rows))
 
     def is_positions(self, column: int) -> bool:
         cells = (row[column] for row in self.rows if column < len(row))
         if not all(cell.isdecimal() and len(cell) > 3 for cell in cells):
             return False
-        return 2 * sum(len(cell) > 4 for cell in self.cells(column)) > len(self.rows) > 4
+        long = sum(len(cell) > 4 for cell in self.cells(column))
+        return len(self.rows) > 4 and 2 * long > len(self.rows)
 
 
 def _likeliest_ids(top: _Top, columns: Sequence[int]) -> int:
@@ -103,7 +112,7 @@ def _id_column(name: str, top: _Top, first: int, journal: Journal) -> int:
     if fold(names[first]) in ID_NAMES:
         return first
     text = (column for column in range(first + 1, len(names)) if top.is_text(column))
-    named_as_ids = ID_HEADER.search(names[first]) and not _DESCRIPTIVE.fullmatch(fold(names[first]))
+    named_as_ids = bool(ID_HEADER.search(names[first])) and not _DESCRIPTIVE.fullmatch(fold(names[first]))
     if names[first] and not named_as_ids and all(map(is_number, cells)):
         # Whole numbers may be ids themselves, so they yield only to a column that is called so.
         whole = all(cell.isdigit() for cell in cells)
@@ -150,13 +159,18 @@ def _fenced_off(top: _Top, columns: Sequence[int], text: set[int]) -> set[int]:
         short = all(len(run) <= _MOST_FENCED for run in others) and sum(map(len, others)) < len(samples) - 1
         # A failed sample may be one word throughout, and fences nothing off.
         if short and len(fences) > 1 and any(len(set(top.cells(column))) > 3 for column in fences):
-            found.update(column for run in others for column in run)
+            found.update(*others)
     return found
 
 
 def _names_annotation(name: str) -> bool:
     folded = fold(name)
     return folded in _OTHER_IDS or _DESCRIPTIVE.fullmatch(folded) is not None
+
+
+def _named_among(names: Row, columns: Sequence[int], *choices: str) -> int | None:
+    found = named_column([names[column] for column in columns], *choices)
+    return None if found is None else columns[found]
 
 
 def plan_columns(name: str, names: Row, rows: Sequence[Row], journal: Journal, described: int = 0) -> Columns:
@@ -170,10 +184,8 @@ def plan_columns(name: str, names: Row, rows: Sequence[Row], journal: Journal, d
     text = {column for column in rest if top.is_text(column)}
     annotation = text | _coordinates(top, rest) | _fenced_off(top, rest, text)
     aside = [c for c in rest if c in annotation or key < c <= key + described or _names_annotation(names[c])]
-    found = named_column([names[c] for c in aside], *SYMBOL_NAMES, "identifier")
-    symbol = None if found is None else aside[found]
-    found = named_column([names[c] for c in aside], "entrezgeneid", "entrezid", "entrez")
-    spare = None if found is None else aside[found]
+    symbol = _named_among(names, aside, *SYMBOL_NAMES, "identifier")
+    spare = _named_among(names, aside, "entrezgeneid", "entrezid", "entrez")
     counts = named_column(names, *_COUNT_NAMES)
     if counts is not None and counts != key:
         return Columns(key, [counts], symbol, spare, counts=True)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -57,9 +58,13 @@ def _gene_level(kinds: list[list[Path]]) -> list[list[Path]]:
         transcripts = sorted(path.with_name(path.name.replace(".genes.sf", ".sf")) for path in sums)
         if transcripts != sums and transcripts in kinds:
             return [paths for paths in kinds if paths != transcripts]
-    if any(path.name.endswith("quant.sf") for paths in kinds for path in paths):
+    if any(path.name.endswith("quant.sf") for path in chain.from_iterable(kinds)):
         return [paths for paths in kinds if ".genes.sf" not in paths[0].name]
     return kinds
+
+
+def _line_count(path: Path) -> int:
+    return sum(1 for _ in open_text(path).file.lines())
 
 
 def _count_files(folder: Path, files: list[Path], journal: Journal) -> list[Path]:
@@ -74,7 +79,7 @@ def _count_files(folder: Path, files: list[Path], journal: Journal) -> list[Path
     kinds = _gene_level(list(by_kind.values()))
     if len(kinds) > 1:
         # Pipelines also count by biotype or chromosome, for their quality reports.
-        rows = [sum(1 for _ in open_text(paths[0]).file.lines()) for paths in kinds]
+        rows = [_line_count(paths[0]) for paths in kinds]
         kinds = [paths for paths, count in zip(kinds, rows, strict=True) if 2 * count > max(rows)]
     if len(kinds) > 1:
         raise InputError(
@@ -103,8 +108,10 @@ def _sample_names(folder: Path, paths: list[Path]) -> list[str]:
     names = [sample_name(path.name) for path in paths]
     if not repeated(names) and names not in (["quant"], ["abundance"]):
         return names
-    levels = list(zip(*(path.relative_to(folder).parts for path in paths), strict=False))
-    return list(next((level for level in levels if not repeated(level)), levels[0]))
+    parts = [path.relative_to(folder).parts for path in paths]
+    levels = list(zip(*parts, strict=False))
+    distinct = (level for level in levels if not repeated(level))
+    return list(next(distinct, levels[0]))
 
 
 def _in_order_of(first: Grid, grid: Grid) -> Array:
@@ -116,7 +123,9 @@ def _in_order_of(first: Grid, grid: Grid) -> Array:
             f"{grid.name}: its {len(grid.row_ids):,} genes are not the {len(first.row_ids):,} of {first.name}. "
             "Check that both files are whole, and count all samples against one annotation."
         )
-    return counts[np.argsort(grid.row_ids)][np.argsort(np.argsort(first.row_ids))]
+    sorted_counts = counts[np.argsort(grid.row_ids)]
+    ranks = np.argsort(np.argsort(first.row_ids))
+    return sorted_counts[ranks]
 
 
 def read_folder(folder: Path, journal: Journal) -> Grid:
@@ -131,7 +140,8 @@ def read_folder(folder: Path, journal: Journal) -> Grid:
     column = 0
     if first.column_ids == STRANDS:
         column = common_strand(str(folder), [strand_of(first.row_ids, counts) for counts in samples], journal)
-    journal.inputs.append(Input(str(folder), hashlib.sha256("".join(map(sha256, paths)).encode()).hexdigest()))
+    checksums = "".join(map(sha256, paths))
+    journal.inputs.append(Input(str(folder), hashlib.sha256(checksums.encode()).hexdigest()))
     return replace(
         first,
         name=str(folder),

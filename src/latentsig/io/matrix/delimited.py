@@ -16,7 +16,7 @@ from latentsig.io.matrix.header import matrix_header
 from latentsig.io.matrix.strands import STRANDS
 from latentsig.io.text import limits
 from latentsig.io.text.files import TextFile
-from latentsig.io.text.layout import Header, Row, clean, find_delimiter, head, split
+from latentsig.io.text.layout import Header, Row, cell_at, clean, find_delimiter, head, split
 from latentsig.io.text.tables import fold
 
 _FILE_ENDING = re.compile(
@@ -24,6 +24,7 @@ _FILE_ENDING = re.compile(
     r"|sorted|quant|txt|tsv|csv|tab|sf|gz|bam|sam|cram|cel))+$",
     re.IGNORECASE,
 )
+_PROBED_COLUMNS = 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ def open_text(path: Path) -> Opening:
     numbered = list(split(file, lines, delimiter))
     if not numbered:
         raise InputError(f"{path}: the file is empty. Check that it is the right one.")
-    return Opening(file, delimiter, [row for _, row in numbered], [line for line, _ in numbered], sum(map(len, lines)))
+    rows = [row for _, row in numbered]
+    line_numbers = [line for line, _ in numbered]
+    return Opening(file, delimiter, rows, line_numbers, sum(map(len, lines)))
 
 
 def sample_name(file_name: str) -> str:
@@ -58,6 +61,11 @@ def _plan(name: str, names: Row, rows: Sequence[Row], journal: Journal, describe
     if columns.counts and set(STRANDS) <= set(names):
         return replace(columns, values=[names.index(strand) for strand in STRANDS])
     return columns
+
+
+def file_sample_name(path: str) -> str:
+    """As `sample_name`, for a path written on any system."""
+    return sample_name(re.split(r"[/\\]", path)[-1])
 
 
 def _grid(name: str, names: Row, columns: Columns, text: dict[int, list[str]], blocks: list[Array]) -> Grid:
@@ -90,11 +98,16 @@ def grid_of_rows(name: str, rows: Sequence[Row], journal: Journal, header: Heade
     return _grid(name, header.names, columns, text, [values])
 
 
+def _has_commas(row: Row, columns: Sequence[int]) -> bool:
+    return any("," in cell_at(row, column) for column in columns)
+
+
 def read_delimited(
     opening: Opening, journal: Journal, header: Header | None = None, described: int = 0, skipped: int = 0
 ) -> Grid:
     """`described` annotation columns follow the ids, and `skipped` rows of annotation follow the header."""
-    name, file = str(opening.file), opening.file
+    file = opening.file
+    name = str(file)
     header = header or matrix_header(name, opening.rows, sample_name(file.path.name), journal)
     start = header.index + 1 + skipped
     rows = [row for row in opening.rows[start:] if not is_aside(row)]
@@ -102,9 +115,10 @@ def read_delimited(
     # The file's size alone may be far past the limits.
     line = max(sum(map(len, row)) + 3 * len(row) for row in rows)
     limits.check_shape(name, file.path.stat().st_size // (4 * line), len(columns.values))
-    if any("," in row[c] for row in rows for c in columns.values[:20] if c < len(row)):
+    if any(_has_commas(row, columns.values[:_PROBED_COLUMNS]) for row in rows):
         journal.note(f"{file.path.name}: its numbers are written with commas.")
-    skip, body = opening.lines[start - 1] if start else 0, Body(name, header.names, columns)
+    skip = opening.lines[start - 1] if start else 0
+    body = Body(name, header.names, columns)
     text, blocks = parse_file(file, opening.delimiter, skip, 4 * opening.characters, body, rows)
     return _grid(name, header.names, columns, text, blocks)
 

@@ -11,11 +11,12 @@ import pandas as pd
 
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
-from latentsig.io.matrix import broad, count_files, frames, geo, long_tables
+from latentsig.io.matrix import broad, count_files, frames, geo, h5ad, long_tables, parquet
 from latentsig.io.matrix.delimited import grid_of_rows, open_text, read_delimited
 from latentsig.io.matrix.grid import Grid
 from latentsig.io.text.files import existing, is_path, record
-from latentsig.io.text.tables import frame_as_text, is_workbook, read_rows, read_table, table_of
+from latentsig.io.text.tables import frame_as_text, read_rows, read_table, table_of
+from latentsig.io.text.workbooks import is_workbook
 
 
 def read_grid(source: Any, journal: Journal) -> Grid:
@@ -26,12 +27,13 @@ def read_grid(source: Any, journal: Journal) -> Grid:
         as_matrix = partial(frames.frame_grid, source)
         return _wide_or_long(frames.FRAME_NAME, as_matrix, partial(frame_as_text, source), journal)
     if hasattr(source, "obs_names"):
-        return frames.anndata_grid(source, journal)
+        return h5ad.anndata_grid(source, journal)
     if not is_path(source):
         raise InputError(f"The matrix is a {type(source).__name__}. Give a path, a DataFrame or an AnnData object.")
-    if existing(source).is_dir():
-        return count_files.read_folder(existing(source), journal)
-    grid = count_files.one_strand(_read_file(existing(source), journal), journal)
+    path = existing(source)
+    if path.is_dir():
+        return count_files.read_folder(path, journal)
+    grid = count_files.one_strand(_read_file(path, journal), journal)
     record(source, journal)
     return grid
 
@@ -47,9 +49,9 @@ def _read_file(path: Path, journal: Journal) -> Grid:
         grid = _wide_or_long(name, partial(grid_of_rows, name, rows), as_table, journal)
         return replace(grid, format="workbook") if grid.format == "table" else grid
     if ending in (".parquet", ".pq"):
-        return _wide_or_long(name, partial(frames.read_parquet, path), partial(frames.parquet_text, path), journal)
+        return _wide_or_long(name, partial(parquet.read_parquet, path), partial(parquet.parquet_text, path), journal)
     if ending == ".h5ad":
-        return replace(frames.anndata_grid(frames.open_h5ad(path), journal, name), format="h5ad")
+        return replace(h5ad.anndata_grid(h5ad.open_h5ad(path), journal, name), format="h5ad")
     opening = open_text(path)
     if broad.is_gct(opening.rows):
         return broad.read_gct(opening, journal)
@@ -80,8 +82,12 @@ def _wide_or_long(
         if long := as_long():
             return long
         raise
-    if 3 * len(set(grid.row_ids)) <= 2 * len(grid.row_ids) and (long := as_long()):
+    ids_recur = 3 * len(set(grid.row_ids)) <= 2 * len(grid.row_ids)
+    if ids_recur and (long := as_long()):
         return long
     for text in trial.notes:
-        (journal.decide if text in trial.decisions else journal.note)(text)
+        if text in trial.decisions:
+            journal.decide(text)
+        else:
+            journal.note(text)
     return grid

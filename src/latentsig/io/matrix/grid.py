@@ -38,6 +38,12 @@ class Grid:
     transcripts: bool = False
     transcript_map: Path | None = None
 
+    def gene_ids(self, genes_in_rows: bool) -> list[str]:
+        return self.row_ids if genes_in_rows else self.column_ids
+
+    def sample_ids(self, genes_in_rows: bool) -> list[str]:
+        return self.column_ids if genes_in_rows else self.row_ids
+
 
 def whole(values: Array) -> Callable[[], Iterator[Piece]]:
     return lambda: iter([(slice(None), slice(None), values)])

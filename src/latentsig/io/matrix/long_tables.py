@@ -46,7 +46,8 @@ def _crossed(codes: list[Array]) -> tuple[int, int] | None:
 def _follows(cells: pd.Series, key: Array) -> bool:
     """Each value of `key` has one value among `cells`, missing ones aside."""
     present = ~cells.isin(list(filter(is_missing, cells.unique()))).to_numpy()
-    return bool((cells[present].groupby(key[present]).nunique() <= 1).all())
+    variety = cells[present].groupby(key[present]).nunique()
+    return bool((variety <= 1).all())
 
 
 def _is_numeric(cells: pd.Series) -> bool:
@@ -69,14 +70,13 @@ def widen(name: str, table: pd.DataFrame, journal: Journal) -> Grid | None:
     keys = _crossed(codes)
     if keys is None:
         return None
-    row, column = keys[::-1] if re.search("sample|patient|subject", names[keys[1]], re.IGNORECASE) else keys
+    row, column = keys
+    if re.search("sample|patient|subject", names[column], re.IGNORECASE):
+        column, row = keys
     row_ids = list(columns[row].unique())
     column_ids = list(columns[column].unique())
-    measured = [
-        i
-        for i, cells in enumerate(columns)
-        if names[i] != "column 1" and _is_numeric(cells) and not any(_follows(cells, codes[key]) for key in keys)
-    ]
+    numeric = [i for i, cells in enumerate(columns) if names[i] != "column 1" and _is_numeric(cells)]
+    measured = [i for i in numeric if not _follows(columns[i], codes[row]) and not _follows(columns[i], codes[column])]
     # A matrix with two rows a gene, such as duplicate spots, is crossed as well.
     most = _MOST_MEASURED if min(len(row_ids), len(column_ids)) > 2 else 1
     if not 1 <= len(measured) <= most:
@@ -96,9 +96,11 @@ def widen(name: str, table: pd.DataFrame, journal: Journal) -> Grid | None:
         )
     limits.check_shape(name, len(row_ids), len(column_ids))
     values = np.full((len(row_ids), len(column_ids)), np.nan)
-    values[codes[row], codes[column]] = read_numbers(
-        name, list(columns[measured[0]]), lambda i: f'{name}, "{columns[row].iat[i]}" with "{columns[column].iat[i]}"'
-    )
+
+    def place(i: int) -> str:
+        return f'{name}, "{columns[row].iat[i]}" with "{columns[column].iat[i]}"'
+
+    values[codes[row], codes[column]] = read_numbers(name, list(columns[measured[0]]), place)
     journal.decide(f'{Path(name).name}: read as {layout}, and the values in "{names[measured[0]]}".')
     grid = Grid(name, "long table", row_ids, column_ids, whole(values), names[row])
     symbol = named_column(names, *SYMBOL_NAMES, "assay")

@@ -18,6 +18,10 @@ _SEPARATORS = " ._-:|/()[]"
 _MOST_MEASURES = 12
 # This many values show what kind of number a measure is.
 _TELLING = 100
+# A typical value above this is no probability.
+_LARGE_MEDIAN = 2
+# Steps through a name: forwards to find what ends it, and backwards to find what starts it.
+_BOTH_WAYS = (1, -1)
 _UNIT = re.compile(
     r"(?<![a-z])((read)?counts?|reads|[fr]pkm|[tcr]pm|million|signal|intensity|lfq|ibaq|raw|normali[sz]ed|scaled)(?![a-z])"
 )
@@ -37,7 +41,8 @@ class Measure:
     def words(self) -> tuple[str, ...]:
         """What the name says of the unit."""
         name = self.name.lower()
-        return tuple(found[0] for pattern in (_UNIT, _QUALITY) for found in pattern.finditer(name))
+        matches = [*_UNIT.finditer(name), *_QUALITY.finditer(name)]
+        return tuple(match[0] for match in matches)
 
     def values(self, top: Array | None) -> Array:
         """Its values in the first rows, less zeros; none if they are too few to tell anything."""
@@ -59,7 +64,9 @@ def _differ(measures: Sequence[Measure], top: Array | None) -> bool:
     if len(words) > 1 and words != {(), ("raw",)}:
         return True
     values = [measure.values(top) for measure in measures]
-    return any(map(_are_probabilities, values)) and any(len(one) and np.median(one) > 2 for one in values)
+    if not any(map(_are_probabilities, values)):
+        return False
+    return any(len(one) > 0 and np.median(one) > _LARGE_MEDIAN for one in values)
 
 
 def _alternating(names: Sequence[str]) -> Iterator[list[Measure]]:
@@ -69,11 +76,14 @@ def _alternating(names: Sequence[str]) -> Iterator[list[Measure]]:
         if len(names) % period or plain[1:period] != plain[period + 1 : 2 * period]:
             continue
         samples = names[::period]
-        followers = range(1, period)
-        if len(set(samples)) > 1 and all(name.startswith(plain[i]) for i in followers for name in names[i::period]):
-            labels = ["", *plain[1:period]]
-            places = [range(i, len(names), period) for i in range(period)]
-            yield [Measure(labels[i], dict(zip(places[i], samples, strict=True))) for i in range(period)]
+        labels = ["", *plain[1:period]]
+        labelled = all(name.startswith(labels[place % period]) for place, name in enumerate(names))
+        if len(set(samples)) > 1 and labelled:
+            measures = []
+            for offset, label in enumerate(labels):
+                places = range(offset, len(names), period)
+                measures.append(Measure(label, dict(zip(places, samples, strict=True))))
+            yield measures
 
 
 def _by_ending(names: Sequence[str], sample: str) -> dict[str, dict[int, str]]:
@@ -88,20 +98,23 @@ def _by_ending(names: Sequence[str], sample: str) -> dict[str, dict[int, str]]:
         if ending is not None:
             columns[ending][place] = name.removesuffix(ending)
     complete = set.intersection(*(set(samples.values()) for samples in columns.values()))
-    return columns if len(complete) > 1 and 2 * len(complete) * len(endings) > len(names) else {}
+    covers_most = 2 * len(complete) * len(endings) > len(names)
+    return columns if len(complete) > 1 and covers_most else {}
+
+
+def _turned_back(ending: str, samples: dict[int, str], step: int) -> Measure:
+    name = ending[::step].strip(_SEPARATORS)
+    return Measure(name, {place: sample[::step] for place, sample in samples.items()})
 
 
 def _affixed(names: Sequence[str]) -> Iterator[list[Measure]]:
     """Each name is a sample with a measure after it or, read backwards, before it. Longer sample ids come first."""
-    for step in (1, -1):
+    for step in _BOTH_WAYS:
         turned = [name[::step] for name in names]
         middle = turned[len(turned) // 2]
         for cut in range(len(middle), 0, -1):
             if middle[cut : cut + 1] in _SEPARATORS and (columns := _by_ending(turned, middle[:cut])):
-                yield [
-                    Measure(ending[::step].strip(_SEPARATORS), {place: name[::step] for place, name in samples.items()})
-                    for ending, samples in columns.items()
-                ]
+                yield [_turned_back(ending, samples, step) for ending, samples in columns.items()]
 
 
 def find_measures(grid: Grid) -> list[Measure]:
@@ -117,17 +130,17 @@ def find_measures(grid: Grid) -> list[Measure]:
     return []
 
 
+def _is_read_count(name: str) -> bool:
+    derived = re.search("million|normali|scaled|ms/ms", name, re.IGNORECASE)
+    return not derived and re.search("count|reads", name, re.IGNORECASE) is not None
+
+
 def _expression(measures: Sequence[Measure], top: Array | None) -> list[Measure]:
     """The measures that may be expression: not those of quality, and read counts before what is made of them."""
     levels = [measure for measure in measures if not _QUALITY.search(measure.name.lower())]
     levels = [measure for measure in levels if not _are_probabilities(measure.values(top))] or levels
-    named = [
-        measure
-        for measure in levels
-        if re.search("count|reads", measure.name, re.IGNORECASE)
-        and not re.search("million|normali|scaled|ms/ms", measure.name, re.IGNORECASE)
-    ]
-    return named or levels
+    counts = [measure for measure in levels if _is_read_count(measure.name)]
+    return counts or levels
 
 
 def one_measure(grid: Grid, listed: set[str], journal: Journal) -> list[str]:
@@ -139,12 +152,11 @@ def one_measure(grid: Grid, listed: set[str], journal: Journal) -> list[str]:
     if not measures:
         return _as_listed(grid, listed, journal)
     uses = Counter(grid.column_ids)
-    spelt_out = [
-        name
-        for measure in measures
-        for place in measure.samples
-        if measure.name and (name := grid.column_ids[place]) in listed and uses[name] == 1
-    ]
+    spelt_out = []
+    for measure in measures:
+        if measure.name:
+            names = [grid.column_ids[place] for place in measure.samples]
+            spelt_out += [name for name in names if name in listed and uses[name] == 1]
     if len(spelt_out) > 1:
         return grid.column_ids
     candidates = _expression(measures, grid.top)
@@ -163,11 +175,11 @@ def one_measure(grid: Grid, listed: set[str], journal: Journal) -> list[str]:
 
 def _without_unit(names: list[str]) -> Iterator[list[str]]:
     """The ways to take a unit off one end of all the names, as in `S1.AVG_Signal`."""
-    for step in (1, -1):
+    for step in _BOTH_WAYS:
         turned = [name[::step] for name in names]
         for cut in range(1, len(turned[0])):
             ending = turned[0][cut:]
-            is_unit = ending[0] in _SEPARATORS and _UNIT.search(ending[::step].lower())
+            is_unit = ending[0] in _SEPARATORS and _UNIT.search(ending[::step].lower()) is not None
             if is_unit and all(name.endswith(ending) for name in turned):
                 yield [name.removesuffix(ending)[::step] for name in turned]
 

@@ -23,6 +23,23 @@ _MOST_ASSAYS = 1000
 # A qPCR panel of more assays than this has wells that never amplified, which give it away.
 _MOST_ASSAYS_THAT_ALL_AMPLIFY = 400
 _CODES = (99, 999, 9999, 99999, 999999)
+# Values are counts if this share is whole; or if most are, and some exceed the second.
+_WHOLE_SHARE = 0.99
+_LARGE_COUNT = 1000
+# Xena's logs are told by those below this, where 2 to their power is within the tolerance of a whole number.
+_SMALL_LOG_COUNT = 7
+_XENA_TOLERANCE = 0.05
+# With this share of negative values, they are centred logs.
+_NEGATIVE_SHARE = 0.25
+# Values are linear if the largest is this many times the median, and is above the second or skewed within genes.
+_LINEAR_RATIO = 10
+_LARGE_LINEAR = 20
+# A cycler stops no earlier than this.
+_EARLIEST_LAST_CYCLE = 35
+# How far from the middle rank the undetected values, or the housekeeping genes, must lie to show a direction.
+_GAP_OFFSET = 0.15
+_HOUSEKEEPING_OFFSET = 0.3
+_FEWEST_TELLING = 5
 _SAYS_CT = re.compile(r"(?<![a-z])(ct|cq|qpcr|taqman)s?(?![a-z])", re.IGNORECASE)
 _HOUSEKEEPING = frozenset(("ACTB", "GAPDH", "B2M", "18S", "RPLP0", "PPIA", "EEF1A1", "RPL13A"))
 
@@ -67,10 +84,12 @@ def _bulk_of(probe: Array) -> _Bulk:
     if coded.sum() < usable.sum() / 2:
         usable &= ~coded
     values = probe[usable]
-    sizes = np.sort(np.where(usable, np.abs(probe), 0)[usable.any(axis=1)], axis=1)
+    sizes = np.where(usable, np.abs(probe), 0)
+    sizes = np.sort(sizes[usable.any(axis=1)], axis=1)
     extreme = int(np.ceil(sizes.shape[1] / 1000)) if sizes.shape[1] >= 50 else 0
     top = float(np.median(sizes[:, -1 - extreme]))
-    return _Bulk(values, values[values > 0], top, float(np.quantile(values, 0.001, method="higher")))
+    bottom = float(np.quantile(values, 0.001, method="higher"))
+    return _Bulk(values, values[values > 0], top, bottom)
 
 
 def _whole(values: Array, tolerance: float = 0) -> float:
@@ -79,36 +98,49 @@ def _whole(values: Array, tolerance: float = 0) -> float:
 
 def _skewed_within_genes(probe: Array) -> bool:
     """Whether the strongest genes vary more evenly about their mean once they are logged."""
-    strongest = probe[:, np.argsort(-np.nan_to_num(row_medians(probe.T)))[: max(5, probe.shape[1] // 50)]]
+    levels = np.nan_to_num(row_medians(probe.T))
+    count = max(5, probe.shape[1] // 50)
+    strongest = probe[:, np.argsort(-levels)[:count]]
     strongest = strongest[:, (strongest > 0).all(axis=0)].astype(np.float64)
     if len(probe) < 8 or not strongest.size:
         return False
 
     def skew(x: Array) -> float:
         centred = x - x.mean(axis=0)
-        return abs(float(np.median((centred**3).mean(axis=0) / np.maximum(centred.std(axis=0), 1e-30) ** 3)))
+        deviation = np.maximum(centred.std(axis=0), 1e-30)
+        skewness = (centred**3).mean(axis=0) / deviation**3
+        return abs(float(np.median(skewness)))
 
     return skew(np.log(strongest)) < skew(strongest) / 2
 
 
+def _are_xena_counts(bulk: _Bulk) -> bool:
+    small = bulk.positive[bulk.positive < _SMALL_LOG_COUNT]
+    if bulk.top > _LARGEST_LOG_COUNT or len(np.unique(small)) <= 10:
+        return False
+    return _whole(np.exp2(small), _XENA_TOLERANCE) > _WHOLE_SHARE
+
+
 def _infer(probe: Array, bulk: _Bulk) -> tuple[str, str]:
-    values, top = bulk.values, bulk.top
+    values = bulk.values
+    top = bulk.top
     if bulk.are_intensities:
         return "linear", f"even the weakest are near {bulk.weakest:,.0f}, as intensities are"
     if bulk.bottom >= 0:
-        if _whole(bulk.positive) > 0.99 and (values.max() > _LARGEST_LOG_COUNT or values.min() == 0):
+        whole = _whole(bulk.positive)
+        if whole > _WHOLE_SHARE and (values.max() > _LARGEST_LOG_COUNT or values.min() == 0):
             return "counts", "they are whole numbers"
-        if _whole(bulk.positive) > 0.5 and values.max() > 1000:
+        if whole > 0.5 and values.max() > _LARGE_COUNT:
             return "counts", "most are whole numbers, as estimated counts are"
-        small = bulk.positive[bulk.positive < 7]
-        if top <= _LARGEST_LOG_COUNT and len(np.unique(small)) > 10 and _whole(np.exp2(small), 0.05) > 0.99:
+        if _are_xena_counts(bulk):
             return XENA_COUNTS, "2 to their power is a whole number"
-    if np.mean(values < 0) > 0.25 and np.quantile(np.abs(values), 0.95) < _LARGEST_LOG_COUNT:
+    if np.mean(values < 0) > _NEGATIVE_SHARE and np.quantile(np.abs(values), 0.95) < _LARGEST_LOG_COUNT:
         return "log", "they are centred on zero"
     high_logs = bulk.middle >= HIGH_LOG and bulk.weakest >= bulk.middle / 5
     if top > _LARGEST_LOG or (top > _LARGEST_LOG_COUNT and not high_logs):
         return "linear", f"they reach {top:,.0f} in a typical sample"
-    if bulk.bottom >= 0 and bulk.middle < top / 10 and (top > 20 or _skewed_within_genes(probe)):
+    mostly_low = bulk.bottom >= 0 and bulk.middle < top / _LINEAR_RATIO
+    if mostly_low and (top > _LARGE_LINEAR or _skewed_within_genes(probe)):
         return "linear", "most are far below the largest"
     low, high = np.quantile(values, [0.001, 0.999])
     return "log", f"they lie between {low:.3g} and {high:.3g}"
@@ -120,16 +152,21 @@ def _direction(name: str, probe: Array, bulk: _Bulk, genes: Array) -> tuple[str,
     if len(genes) > _MOST_ASSAYS or bulk.top > _LARGEST_CT:
         return "log", "no qPCR panel has so many genes or such large values"
     levels = row_medians(np.where(probe > 0, probe, np.nan).T)
-    ranks = np.argsort(np.argsort(np.nan_to_num(levels, nan=bulk.middle))) / max(1, len(genes) - 1)
+    order = np.argsort(np.nan_to_num(levels, nan=bulk.middle))
+    ranks = np.argsort(order) / max(1, len(genes) - 1)
     gaps = (~(probe > 0)).sum(axis=0) * np.isfinite(levels)
-    if np.count_nonzero(gaps) >= 5 and abs((place := np.average(ranks, weights=gaps)) - 0.5) > 0.15:
-        if place > 0.5:
+    if np.count_nonzero(gaps) >= _FEWEST_TELLING:
+        offset = np.average(ranks, weights=gaps) - 0.5
+        if offset > _GAP_OFFSET:
             return "ct", "genes with large values are most often undetected"
-        return "log", "genes with small values are most often missing"
-    if (bulk.values == bulk.values.max()).sum() >= max(5, 0.01 * len(bulk.values)) and bulk.values.max() >= 35:
-        return "ct", f"many stop at {bulk.values.max():g}, as at a last cycle"
+        if offset < -_GAP_OFFSET:
+            return "log", "genes with small values are most often missing"
+    largest = bulk.values.max()
+    piled_up = (bulk.values == largest).sum() >= max(_FEWEST_TELLING, 0.01 * len(bulk.values))
+    if piled_up and largest >= _EARLIEST_LAST_CYCLE:
+        return "ct", f"many stop at {largest:g}, as at a last cycle"
     housekeeping = ranks[[gene.upper() in _HOUSEKEEPING for gene in genes]]
-    if len(housekeeping) and len(genes) >= 8 and abs(np.median(housekeeping) - 0.5) > 0.3:
+    if len(housekeeping) and len(genes) >= 8 and abs(np.median(housekeeping) - 0.5) > _HOUSEKEEPING_OFFSET:
         if np.median(housekeeping) < 0.5:
             return "ct", "the housekeeping genes have the smallest values"
         return "log", "the housekeeping genes have the largest values"
@@ -149,7 +186,9 @@ def _with_limits(name: str, bulk: _Bulk) -> Scale:
     bottom = max(bulk.bottom, -bulk.top)
     span = bulk.top - bottom
     undetected = name == "ct" or (bulk.bottom >= 0 and bulk.middle >= HIGH_LOG and bulk.weakest > 10)
-    return Scale(name, min(bottom - span, -_LARGEST_LOG_COUNT), max(bulk.top + span, _LARGEST_LOG_COUNT), undetected)
+    low = min(bottom - span, -_LARGEST_LOG_COUNT)
+    high = max(bulk.top + span, _LARGEST_LOG_COUNT)
+    return Scale(name, low, high, zero_is_missing=undetected)
 
 
 def _stated(name: str, scale: str, found: str, reason: str, bulk: _Bulk, journal: Journal) -> str:
@@ -182,9 +221,11 @@ def settle_scale(
     bulk = _bulk_of(probe)
     found, reason = _infer(probe, bulk)
     if asked is not None:
-        return _with_limits(_stated(name, choose("--scale", asked.lower(), SCALES), found, reason, bulk, journal), bulk)
+        asked = choose("--scale", asked.lower(), SCALES)
+        return _with_limits(_stated(name, asked, found, reason, bulk, journal), bulk)
     if by_format is not None:
-        found, reason = by_format, "the file's format says so"
+        found = by_format
+        reason = "the file's format says so"
     elif found == "log" and could_be_ct(bulk.middle):
         direction = (likely, "the signature's were") if likely else _direction(name, probe, bulk, genes)
         if direction is None:

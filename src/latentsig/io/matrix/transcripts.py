@@ -19,7 +19,7 @@ def by_gene(grid: Grid, annotation: Annotation | None, journal: Journal) -> Grid
     name = Path(grid.name).name
     if grid.transcript_map and not (annotation and annotation.transcripts):
         annotation = read_annotation(grid.transcript_map, journal)
-    genes = [annotation.gene_of(id_) if annotation else "" for id_ in grid.row_ids]
+    genes = [annotation.gene_of(id_) for id_ in grid.row_ids] if annotation else [""] * len(grid.row_ids)
     origin = Path(annotation.name).name if annotation and any(genes) else "their ids"
     genes = [gene or gene_within(id_) for gene, id_ in zip(genes, grid.row_ids, strict=True)]
     if not any(genes):

@@ -23,7 +23,10 @@ def written(folder: Path) -> set[Path]:
     if not (folder / MANIFEST).exists():
         return set()
     names = [Path(line) for line in (folder / MANIFEST).read_text("utf-8", "replace").splitlines()]
-    return {folder / part for name in names for part in (name, *name.parents)}
+    paths = set()
+    for name in names:
+        paths.update([folder / part for part in (name, *name.parents)])
+    return paths
 
 
 def copy_permissions(old: Path, new: Path) -> None:

@@ -32,10 +32,12 @@ def _cells(column: pd.Series) -> pa.Array:
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Tab-separated, with numbers in full. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     with path.open("w", encoding="utf-8", newline="") as file:
-        file.write("\t".join(_cells(pd.Series(list(map(str, table.columns)), dtype=object)).to_pylist()) + "\n")
+        header = pd.Series(list(map(str, table.columns)), dtype=object)
+        file.write("\t".join(_cells(header).to_pylist()) + "\n")
         for rows in blocks(*table.shape):
             columns = (_cells(table.iloc[rows, i]) for i in range(table.shape[1]))
-            file.writelines(line + "\n" for line in pc.binary_join_element_wise(*columns, "\t").to_pylist())
+            lines = pc.binary_join_element_wise(*columns, "\t").to_pylist()
+            file.writelines(line + "\n" for line in lines)
 
 
 def _all_legible(value: Any) -> Any:

@@ -21,10 +21,21 @@ def patient_of(barcode: str) -> str | None:
 def specimen_of(barcode: str, vial: bool = False) -> str | None:
     """The patient and the sample type. TANRIC writes the type as a word."""
     found = _BARCODE.fullmatch(barcode)
-    if not found or not (found[1] or found[4]):
+    if not found:
         return None
-    kind = found[4] or ("11" if found[1].lower() == "normal" else "01")
-    return f"{patient_of(barcode)}-{kind}{(found[5] or '').upper() if vial else ''}"
+    word, _, _, sample_type, vial_letter = found.groups("")
+    if not word and not sample_type:
+        return None
+    if not sample_type:
+        sample_type = "11" if word.lower() == "normal" else "01"
+    specimen = f"{patient_of(barcode)}-{sample_type}"
+    return specimen + vial_letter.upper() if vial else specimen
+
+
+def _tissue(specimen: str | None) -> str:
+    if specimen is None:
+        return ""
+    return "normal" if specimen[-2] == "1" else "tumor"
 
 
 def describe_specimens(samples: Sequence[str], clinical: pd.DataFrame, journal: Journal) -> pd.DataFrame:
@@ -33,12 +44,9 @@ def describe_specimens(samples: Sequence[str], clinical: pd.DataFrame, journal: 
     specimens = [specimen_of(sample) for sample in samples]
     if not any(specimens):
         return clinical
-    normal = [specimen is not None and specimen[-2] == "1" for specimen in specimens]
-    clinical = clinical.assign(
-        tcga_tissue=[
-            "normal" if flag else "tumor" if known else "" for flag, known in zip(normal, specimens, strict=True)
-        ]
-    )
+    tissues = [_tissue(specimen) for specimen in specimens]
+    normal = [tissue == "normal" for tissue in tissues]
+    clinical = clinical.assign(tcga_tissue=tissues)
     for column in filter(_TUMOUR_COLUMN.search, clinical.columns):
         staged = pd.Series(normal, clinical.index) & ~clinical[column].str.lower().isin(["normal", "control"])
         if staged.any():

@@ -22,12 +22,28 @@ from latentsig.io.text.tables import as_text, fold
 Names = str | Sequence[object] | None
 
 _MOST_CODED_LEVELS = 10
+# Whole numbers are levels only if each has this many samples, on average.
+_SAMPLES_A_LEVEL = 3
+# They number things, such as sites, if they start at 0 or 1 and span less than this many times their count.
+_NUMBERING_SPAN = 1.5
 
 
 def listed(names: Names) -> list[str]:
     """`"a,b"` or `["a", "b"]` as a list."""
-    parts = names.split(",") if isinstance(names, str) else [] if names is None else list(names)
+    if names is None:
+        return []
+    parts = names.split(",") if isinstance(names, str) else names
     return [text for part in parts if (text := as_text(part))]
+
+
+def _closeness_to_each(cell: str, levels: Sequence[str]) -> list[int]:
+    return [closeness(cell, level) for level in levels]
+
+
+def _kind_of(levels: int, is_ordered: bool) -> Kind:
+    if levels == 2:
+        return "binary"
+    return "ordered" if is_ordered and levels > 2 else "classes"
 
 
 @dataclass(frozen=True)
@@ -46,7 +62,9 @@ class Clinical:
 
     @staticmethod
     def of(cohort: Cohort, journal: Journal, missing: Names = None) -> "Clinical":
-        codes = None if missing is None else tuple(listed([missing] if isinstance(missing, int | float) else missing))
+        if isinstance(missing, int | float):
+            missing = [missing]
+        codes = None if missing is None else tuple(listed(missing))
         return Clinical(cohort.sheet, cohort.clinical, journal, cohort.conflicts, codes)
 
     def find(self, column: str) -> str:
@@ -64,13 +82,16 @@ class Clinical:
         )
 
     def _is_code(self, cell: str) -> bool:
-        return bool(self.missing) and re.sub(r"[.,]0+$", "", cell) in (self.missing or ())
+        if not self.missing:
+            return False
+        return re.sub(r"[.,]0+$", "", cell) in self.missing
 
     def cells(self, column: str) -> Array:
         """A column with "" for missing values, and each level in its most common spelling."""
         column = self.find(column)
         counts = Counter(self.table[column])
-        usual = {spelling(cell): cell for cell in sorted(counts, key=lambda cell: (counts[cell], cell))}
+        rarest_first = sorted(counts, key=lambda cell: (counts[cell], cell))
+        usual = {spelling(cell): cell for cell in rarest_first}
         meant = {cell: "" if is_missing(cell) or self._is_code(cell) else usual[spelling(cell)] for cell in counts}
         if "-" in meant and any(cell.endswith("+") for cell in counts):
             meant["-"] = "-"
@@ -81,25 +102,27 @@ class Clinical:
 
     def census(self, column: str) -> str:
         counts = Counter(cell for cell in self.cells(column) if cell)
-        return examples((f"{level} ({counts[level]})" for level in evident_order(list(counts)) or sorted(counts)), 20)
+        order = evident_order(list(counts)) or sorted(counts)
+        return examples((f"{level} ({counts[level]})" for level in order), 20)
 
     def _codes(self, column: str, levels: Sequence[str], all_present: bool = True) -> Array:
         """Each sample's level, or NaN. A level may merge several with `|`."""
         column = self.find(column)
         distinct = sorted(set(self.table[column]))
-        parts = [
-            (code, part.strip())
-            for code, level in enumerate(levels)
-            for part in ([level] if level in distinct else level.split("|"))
-        ]
-        fits = np.array([[closeness(cell, part) for _, part in parts] for cell in distinct])
-        for i, (_, part) in enumerate(parts):
-            if not part or not (fits[:, i] if all_present else fits).any():
+        parts = []
+        for code, level in enumerate(levels):
+            merged = [level] if level in distinct else level.split("|")
+            parts += [(code, part.strip()) for part in merged]
+        names = [part for _, part in parts]
+        fits = np.array([_closeness_to_each(cell, names) for cell in distinct])
+        for i, part in enumerate(names):
+            needed = fits[:, i] if all_present else fits
+            if not part or not needed.any():
                 raise InputError(
                     f'{self.name}: column "{column}" has no level "{part}".{did_you_mean(part, distinct)} '
                     f"It has: {self.census(column) or 'no values'}."
                 )
-            if any(closeness(part, other) and closeness(other, part) for _, other in parts[:i]):
+            if any(closeness(part, other) and closeness(other, part) for other in names[:i]):
                 raise InputError(f'The level "{part}" is named twice. Name each level of "{column}" once.')
         chosen = {cell: parts[row.argmax()] for cell, row in zip(distinct, fits, strict=True) if row.any()}
         mapped = [f"{cell} = {part}" for cell, (_, part) in chosen.items() if cell != part]
@@ -150,7 +173,7 @@ class Clinical:
             numbers = self.numbers(column).values
             order = sorted(levels, key=lambda level: numbers[cells == level][0])
         code = {level: i for i, level in enumerate(order or levels)}
-        kind: Kind = "binary" if len(levels) == 2 else "ordered" if order and len(levels) > 2 else "classes"
+        kind = _kind_of(len(levels), bool(order))
         values = np.array([code.get(cell, np.nan) for cell in cells], float)
         return Trait(column, kind, values, tuple(code), role=role_of(column, levels))
 
@@ -159,9 +182,11 @@ class Clinical:
         levels still fit them."""
         trait = self.trait(column)
         distinct = np.unique(trait.values[trait.known])
-        if trait.kind != "continuous" or (distinct != np.round(distinct)).any() or 3 * len(distinct) > len(trait.known):
+        if trait.kind != "continuous" or (distinct != np.round(distinct)).any():
             return trait
-        numbered = distinct[0] <= 1 and distinct[-1] - distinct[0] < 1.5 * len(distinct)
+        if _SAMPLES_A_LEVEL * len(distinct) > len(trait.known):
+            return trait
+        numbered = distinct[0] <= 1 and distinct[-1] - distinct[0] < _NUMBERING_SPAN * len(distinct)
         coded = trait.role == "technical" or (numbered and trait.role == "unknown")
         if len(distinct) > _MOST_CODED_LEVELS and not coded:
             return trait
@@ -172,17 +197,18 @@ class Clinical:
 
     def _dates(self, column: str) -> Trait:
         """Days. Only their order matters here, so a day mistaken for a month does little harm."""
-        days = pd.to_datetime(pd.Series(self.cells(column)), format="mixed", errors="coerce", utc=True)
-        return Trait(
-            column, "continuous", (days - days.min()).dt.days.to_numpy(float), role=role_of(column, ["2000-01-01"])
-        )
+        dates = pd.to_datetime(pd.Series(self.cells(column)), format="mixed", errors="coerce", utc=True)
+        days = (dates - dates.min()).dt.days.to_numpy(float)
+        return Trait(column, "continuous", days, role=role_of(column, ["2000-01-01"]))
 
     def others(self, *used: str | None) -> tuple[Trait, ...]:
         """Every column but those `used`, read without a word or a refusal, to be checked against the expression."""
         quiet = replace(self, journal=Journal(), missing=self.missing or ())
         left_out = {self.find(name) for name in used if name}
         traits = []
-        for column in (column for column in self.table if column not in left_out):
+        for column in self.table:
+            if column in left_out:
+                continue
             try:
                 trait = quiet.covariate(column)
             except InputError:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.io.matrix.columns import repeated
+from latentsig.io.matrix.columns import counts_up, repeated
 from latentsig.io.samples.barcodes import specimen_of
 from latentsig.io.samples.matching import as_r_name, pair
 from latentsig.io.samples.sheets import Sheet
@@ -15,6 +17,10 @@ from latentsig.io.text.tables import fold
 
 FEWEST_SHARED = 4
 _PROBED = 300
+# So many ids are probably genes, and a column is paired with them only if its first cells match some.
+_MANY_IDS = 5000
+# Beside row numbers, a column is a rival if it matches this share of the ids that they do.
+_RIVAL_SHARE = 0.8
 # What R, pandas, readr and this product call a column of row labels that had no name.
 _UNNAMED = re.compile(r"column1|index|unnamed0|x1?|v1|1|rownames?|")
 _NAMED = re.compile("sample|^id$|accession|barcode", re.IGNORECASE)
@@ -35,8 +41,7 @@ class IdMatch:
     @property
     def counts_rows(self) -> bool:
         """Unnamed numbers from 0 or 1, as R and pandas write them."""
-        numbers = range(len(self.cells))
-        return self.is_row_labels and any(self.cells == [str(start + i) for i in numbers] for start in (0, 1))
+        return self.is_row_labels and counts_up(self.cells, len(self.cells))
 
     def rows(self) -> dict[str, list[int]]:
         """Each matrix id's rows of the table."""
@@ -52,7 +57,7 @@ def fits(ids: Sequence[str], sheet: Sheet, stated: str | None = None) -> list[Id
         cells = list(sheet.table[stated])
         return [IdMatch(stated, cells, pair(ids, cells))]
     exact = set(ids)
-    loose = {as_r_name(name) for name in ids} if len(ids) >= 5000 else set()
+    loose = {as_r_name(name) for name in ids} if len(ids) >= _MANY_IDS else set()
     # A cheap look before the full pairing: measurements cannot be ids unless the ids are numbers too.
     numeric = any(name[:1].isdigit() or name[:1] == "X" for name in ids)
     found = []
@@ -61,7 +66,8 @@ def fits(ids: Sequence[str], sheet: Sheet, stated: str | None = None) -> list[Id
         distinct = list(dict.fromkeys(cells))
         # With several rows a sample, the ids are few among the rows, but not beside the matrix's.
         varied = 2 * len(distinct) > min(len(cells), len(ids))
-        likely = place < 2 or (varied and (numeric or any(cell[:1].isalpha() for cell in distinct[:_PROBED])))
+        spelt_alike = numeric or any(cell[:1].isalpha() for cell in distinct[:_PROBED])
+        likely = place < 2 or (varied and spelt_alike)
         if likely and loose:
             likely = any(cell in exact or as_r_name(cell) in loose for cell in distinct[:_PROBED])
         found.append(IdMatch(column, cells, pair(ids, distinct) if likely else {}))
@@ -89,7 +95,7 @@ def _is_rival(fit: IdMatch, best: IdMatch) -> bool:
     beside them a column need only match as well."""
     if 2 * len(fit.pairs) <= len(best.pairs):
         return False
-    if best.is_row_labels and (_is_named(fit) or len(fit.pairs) >= 0.8 * len(best.pairs)):
+    if best.is_row_labels and (_is_named(fit) or len(fit.pairs) >= _RIVAL_SHARE * len(best.pairs)):
         return True
     return len(set(fit.cells)) >= len(set(best.cells))
 
@@ -130,6 +136,15 @@ class Join:
 
     places: dict[str, int]
     rows: dict[str, list[int]]
+
+    def rows_of(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The shared samples' rows, indexed by sample."""
+        places = []
+        samples = []
+        for sample, rows in self.rows.items():
+            places += rows
+            samples += [sample] * len(rows)
+        return table.iloc[places].set_axis(samples)
 
 
 def _by_position(source: str, ids: Sequence[str], sheet: Sheet, journal: Journal) -> Join:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import NamedTuple
 
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6}
 _STAGE = re.compile(
@@ -15,6 +16,14 @@ _WORD_SCALES = (
     ("early", "middle", "late", "advanced"),
     ("well", "moderately", "poorly"),
 )
+# C1, C2, C3 are as likely clusters. Only letters that name a clinical scale count.
+_SCALE_LETTERS = {"", "f", "g", "t", "n", "m"}
+
+
+class _StageName(NamedTuple):
+    letter: str
+    number: int
+    substage: str
 
 
 def spelling(cell: str) -> str:
@@ -22,37 +31,50 @@ def spelling(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).removesuffix(".")
 
 
-def _stage(cell: str) -> tuple[str, int, str] | None:
+def _stage(cell: str) -> _StageName | None:
     """`Stage IIA` is ("", 2, "a"), and `F3` is ("f", 3, "")."""
     found = _STAGE.fullmatch(spelling(cell))
     if not found:
         return None
-    letter = found[3] or ("g" if found[1] == "grade" else "")
-    return letter, _ROMAN[found[2]] if found[2] else int(found[4]), found[5] or ""
+    word, roman, letter, digits, substage = found.groups("")
+    if not letter and word == "grade":
+        letter = "g"
+    number = _ROMAN[roman] if roman else int(digits)
+    return _StageName(letter, number, substage)
 
 
 def closeness(cell: str, level: str) -> int:
     """0 if `level` does not cover `cell`; otherwise higher for a closer match, so that `IIA` beats `II` to a cell."""
     if spelling(cell) == spelling(level):
-        return 10 + (cell == level)
-    ours, theirs = _stage(cell), _stage(level)
-    if ours and theirs and ours[1] == theirs[1] and ours[2].startswith(theirs[2]):
-        return (
-            (2 + len(theirs[2]) * 2) - (ours[0] != theirs[0])
-            if ours[0] == theirs[0] or "" in (ours[0], theirs[0])
-            else 0
-        )
-    return 0
+        return 11 if cell == level else 10
+    ours = _stage(cell)
+    theirs = _stage(level)
+    if ours is None or theirs is None:
+        return 0
+    if ours.number != theirs.number or not ours.substage.startswith(theirs.substage):
+        return 0
+    detail = 2 + 2 * len(theirs.substage)
+    if ours.letter == theirs.letter:
+        return detail
+    # `2` covers `F2`, though less well than `F2` does. `G2` does not.
+    return 0 if ours.letter and theirs.letter else detail - 1
 
 
 def _pluses(level: str) -> int | None:
     """A stain's strength: 0 for `-` or `ER-`, 2 for `++` or `2+`."""
     found = re.fullmatch(r"(?:(\d)\+|[^+]*?(\++)|[^+]*[-\u2212]|0)", level.replace(" ", ""))
-    return None if not found else int(found[1] or len(found[2] or ""))
+    if not found:
+        return None
+    digit, pluses = found.groups("")
+    return int(digit) if digit else len(pluses)
+
+
+def _first_word(level: str) -> str:
+    return re.split(r"[\s._-]", spelling(level))[0]
 
 
 def is_baseline(level: str) -> bool:
-    return re.split(r"[\s._-]", spelling(level))[0] in BASELINES
+    return _first_word(level) in BASELINES
 
 
 def evident_order(levels: Sequence[str]) -> list[str] | None:
@@ -60,15 +82,15 @@ def evident_order(levels: Sequence[str]) -> list[str] | None:
     strengths = {level: strength for level in levels if (strength := _pluses(level)) is not None}
     if len(set(strengths.values())) == len(levels) and any("+" in level for level in levels):
         return sorted(levels, key=strengths.__getitem__)
-    baselines, rest = [level for level in levels if is_baseline(level)], [x for x in levels if not is_baseline(x)]
+    baselines = [level for level in levels if is_baseline(level)]
+    rest = [level for level in levels if not is_baseline(level)]
     if len(baselines) > 1:
         return None
     stages = {level: stage for level in rest if (stage := _stage(level))}
-    # C1, C2, C3 are as likely clusters. Only letters that name a clinical scale count.
-    letters = {stage[0] for stage in stages.values()}
-    if len(stages) == len(rest) and len(letters) == 1 and letters <= {"", "f", "g", "t", "n", "m"}:
+    letters = {stage.letter for stage in stages.values()}
+    if len(stages) == len(rest) and len(letters) == 1 and letters <= _SCALE_LETTERS:
         return baselines + sorted(rest, key=stages.__getitem__)
-    words = {level: re.split(r"[\s._-]", spelling(level))[0] for level in rest}
+    words = {level: _first_word(level) for level in rest}
     for scale in _WORD_SCALES:
         if set(words.values()) <= set(scale) and len(set(words.values())) == len(rest):
             return baselines + sorted(rest, key=lambda level: scale.index(words[level]))

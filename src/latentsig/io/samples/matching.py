@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from latentsig.io.matrix.delimited import sample_name
+from latentsig.io.matrix.delimited import file_sample_name
 from latentsig.io.samples.barcodes import patient_of, specimen_of
 from latentsig.io.text.tables import fold
 
@@ -19,7 +19,7 @@ def as_r_name(name: str) -> str:
 
 
 def _file_stem(name: str) -> str:
-    return as_r_name(sample_name(re.split(r"[/\\]", name)[-1]))
+    return as_r_name(file_sample_name(name))
 
 
 def _accession(name: str) -> str | None:
@@ -44,22 +44,36 @@ _REPAIRS: tuple[Callable[[str], str | None], ...] = (
 )
 
 
+def _by_key(names: set[str], repair: Callable[[str], str | None]) -> dict[str, str]:
+    """Each name under what the repair makes of it, unless that is nothing, or the same as for another."""
+    keys = {name: repair(name) for name in names}
+    uses = Counter(keys.values())
+    return {key: name for name, key in keys.items() if key and uses[key] == 1}
+
+
 def pair(ids: Sequence[str], known: Sequence[str]) -> dict[str, str]:
     """For each of `ids`, its partner among `known`: the same text, or else the only one that a repair makes the
     same."""
     wanted = set(known) - {""}
     pairs = {name: name for name in ids if name in wanted}
     for repair in _REPAIRS:
-        left, right = set(ids) - pairs.keys(), wanted - set(pairs.values())
-        ours, theirs = ({name: repair(name) for name in side if left and right} for side in (left, right))
-        uses, rivals = Counter(ours.values()), Counter(theirs.values())
-        owner = {key: name for name, key in theirs.items() if key and rivals[key] == 1}
-        pairs |= {name: owner[key] for name, key in ours.items() if key in owner and uses[key] == 1}
+        unpaired = set(ids) - pairs.keys()
+        free = wanted - set(pairs.values())
+        if not unpaired or not free:
+            break
+        partners = _by_key(free, repair)
+        for key, name in _by_key(unpaired, repair).items():
+            if key in partners:
+                pairs[name] = partners[key]
     # Several aliquots may share a TCGA specimen's row, and several specimens a patient's.
     specimens = {specimen_of(name): name for name in sorted(wanted, reverse=True)}
     patients = {patient_of(name): name for name in sorted(wanted) if not specimen_of(name)}
-    for name in (name for name in ids if name not in pairs and patient_of(name)):
-        partner = (specimen_of(name) and specimens.get(specimen_of(name))) or patients.get(patient_of(name))
-        if partner:
-            pairs[name] = partner
+    for name in ids:
+        if name in pairs or not (patient := patient_of(name)):
+            continue
+        specimen = specimen_of(name)
+        if specimen and specimen in specimens:
+            pairs[name] = specimens[specimen]
+        elif patient in patients:
+            pairs[name] = patients[patient]
     return pairs

@@ -8,6 +8,13 @@ from latentsig.core.arrays import Array
 
 _LOOKS_CODED = re.compile(r"-?(9+|9{2,}[78]|8{2,}|7{2,})(\.9+)?")
 _MOST_CODES = 3
+# This many distinct values show a column's range.
+_VARIED = 10
+# Gaps from the other values, in units of their range, beyond which these are codes: a 99 or the like that comes three
+# times, a repeated zero, and any other repeated round number.
+_NINES_GAP = 0.2
+_ZERO_GAP = 0.5
+_ROUND_GAP = 3
 
 
 def _are_codes(suspects: Array, times: Array, rest: Array) -> bool:
@@ -15,17 +22,19 @@ def _are_codes(suspects: Array, times: Array, rest: Array) -> bool:
     span = np.ptp(rest)
     gap = np.abs(suspects[:, None] - rest[[0, -1]]).min()
     repeated = times.sum() > 1
-    varied = len(rest) >= 10
+    varied = len(rest) >= _VARIED
+    negative_among_positives = suspects.max() < 0 <= rest[0]
     if all(_LOOKS_CODED.fullmatch(f"{value:.10g}") for value in suspects):
-        negative_among_positives = suspects.max() < 0 <= rest[0]
-        return bool(negative_among_positives or gap > span or (varied and times.sum() > 2 and gap > span / 5))
+        frequent_and_apart = varied and times.sum() > 2 and gap > _NINES_GAP * span
+        return bool(negative_among_positives or gap > span or frequent_and_apart)
     if not repeated or not varied or (suspects != np.round(suspects)).any():
         return False
-    if suspects.max() < 0 <= rest[0]:
+    if negative_among_positives:
         # A difference may be a little under zero once or twice. A code is so more often than any value above it.
         return bool(times.max() > 2 and gap > np.median(np.diff(rest)))
     is_round = len(f"{suspects[0]:.0f}".strip("-0")) <= 1
-    return bool(len(suspects) == 1 and is_round and gap > (span / 2 if suspects[0] == 0 else 3 * span))
+    least_gap = _ZERO_GAP if suspects[0] == 0 else _ROUND_GAP
+    return bool(len(suspects) == 1 and is_round and gap > least_gap * span)
 
 
 def missing_codes(values: Array) -> list[float]:
@@ -35,7 +44,8 @@ def missing_codes(values: Array) -> list[float]:
     for count in range(min(_MOST_CODES, len(distinct) - 2), 0, -1):
         if _are_codes(distinct[:count], times[:count], distinct[count:]):
             codes += distinct[:count].tolist()
-            distinct, times = distinct[count:], times[count:]
+            distinct = distinct[count:]
+            times = times[count:]
             break
     for count in range(min(_MOST_CODES, len(distinct) - 2), 0, -1):
         if _are_codes(distinct[-count:], times[-count:], distinct[:-count]):

@@ -16,6 +16,10 @@ from latentsig.io.samples.survival import read_survival
 from latentsig.io.text.tables import fold
 
 _MOST_GRADES = 5
+# A column with more values than this does not just name the tissue.
+_MOST_TISSUES = 6
+# Without barcodes, it takes this many patients whose two tissues agree to show that an outcome is the patient's.
+_FEWEST_PAIRS = 3
 _NORMAL_TISSUE = re.compile(r"\b(normal|adjacent|non.?tumou?r(ous|al)?|nat)\b|^n$")
 _TUMOUR_TISSUE = re.compile(r"\b(tumou?r|cancer|primary|metasta\w+|\w*carcinoma)\b|^t$")
 
@@ -41,7 +45,9 @@ def require_evident_order(asked: list[str], remedy: str) -> bool:
 def _asked_levels(clinical: Clinical, column: str, asked: list[str], kind: str | None) -> Trait:
     trait = clinical.levels(column, asked, "classes")
     remedy = "keep yours with --kind ordered, or do without one with --kind classes"
-    return replace(trait, kind="ordered") if kind is None and require_evident_order(asked, remedy) else trait
+    if kind is None and require_evident_order(asked, remedy):
+        return replace(trait, kind="ordered")
+    return trait
 
 
 def _evident_levels(clinical: Clinical, column: str, kind: str | None) -> Trait:
@@ -78,7 +84,10 @@ def read_outcome(
             f'{clinical.name}: an outcome needs two levels or more. "{trait.name}" has:'
             f" {clinical.census(column) or 'none'}. Name two in --levels, or choose another column."
         )
-    trait = replace(trait, kind="binary" if len(trait.levels) == 2 else cast(Kind, kind) or trait.kind)
+    if len(trait.levels) == 2:
+        trait = replace(trait, kind="binary")
+    elif kind:
+        trait = replace(trait, kind=cast(Kind, kind))
     if not kind and not (asked and trait.kind == "binary"):
         order = f" ({examples(trait.levels, 12)}; the first is the reference)" if trait.levels else ""
         clinical.journal.decide(f'"{trait.name}" is taken as {trait.kind}{order}. --levels overrides this.')
@@ -104,7 +113,7 @@ def _describes_patients(outcome: Trait, normal: Array, tumour: Array, patients: 
     pairs = zip(patients[normal], outcome.values[normal], strict=True)
     same = [of_tumour[patient] == value for patient, value in pairs if patient in of_tumour]
     if same:
-        return all(same) and (barcoded or len(same) >= 3)
+        return all(same) and (barcoded or len(same) >= _FEWEST_PAIRS)
     return barcoded and (not outcome.levels or set(outcome.values[normal]) <= set(outcome.values[tumour]))
 
 
@@ -112,18 +121,17 @@ def tumours_only(clinical: Clinical, outcome: Trait, patients: Array, named: Col
     """The outcome without the normal tissue of patients whom it describes. Where an option has `named` the column of
     tissues (folded), the user has dealt with them."""
     known = ~np.isnan(outcome.values)
-    found = {column: _tissues(clinical, column) for column in clinical.table.columns[clinical.table.nunique() <= 6]}
+    candidates = clinical.table.columns[clinical.table.nunique() <= _MOST_TISSUES]
+    found = {column: _tissues(clinical, column) for column in candidates}
     tissues = {column: flags for column, flags in found.items() if flags is not None}
     if any(fold(column) in named for column in tissues):
         return outcome
     for column, (normal, tumour) in reversed(tissues.items()):
         normal = normal & known
         tumour = tumour & known
-        if (
-            normal.any()
-            and tumour.any()
-            and _describes_patients(outcome, normal, tumour, patients, column == "tcga_tissue")
-        ):
+        if not normal.any() or not tumour.any():
+            continue
+        if _describes_patients(outcome, normal, tumour, patients, barcoded=column == "tcga_tissue"):
             both = "|".join(sorted(set(clinical.table[column][normal | tumour])))
             clinical.journal.decide(
                 f'Left out {normal.sum()} sample(s) of normal tissue, since "{outcome.name}" describes the patient.'

@@ -10,6 +10,7 @@ from latentsig.io.samples.columns import Clinical
 from latentsig.io.text.tables import fold
 
 _PATIENT = re.compile(r"(bcr)?((patient|subject|individual|donor|participant)(id|no|number|code|barcode)?|caseid)")
+_FEWEST_PATIENTS = 4
 
 
 def _patient_column(clinical: Clinical, group: str | None) -> str | None:
@@ -18,8 +19,10 @@ def _patient_column(clinical: Clinical, group: str | None) -> str | None:
         return clinical.find(group)
     if all(map(barcodes.patient_of, clinical.table.index)):
         return None
-    evident = (c for c in clinical.table if _PATIENT.fullmatch(fold(c)) and clinical.table[c].nunique() > 3)
-    return next(evident, None)
+    for column in clinical.table:
+        if _PATIENT.fullmatch(fold(column)) and clinical.table[column].nunique() >= _FEWEST_PATIENTS:
+            return column
+    return None
 
 
 def patients_of(clinical: Clinical, group: str | None) -> tuple[Array, str]:
@@ -31,5 +34,7 @@ def patients_of(clinical: Clinical, group: str | None) -> tuple[Array, str]:
     else:
         patients = list(clinical.cells(column))
         origin = f'column "{column}"'
-    first_of: dict[str | int, int] = {}
-    return np.array([first_of.setdefault(patient or i, len(first_of)) for i, patient in enumerate(patients)]), origin
+    # A sample without a patient is its own.
+    keys = [patient or place for place, patient in enumerate(patients)]
+    code_of = {key: code for code, key in enumerate(dict.fromkeys(keys))}
+    return np.array([code_of[key] for key in keys]), origin

@@ -51,7 +51,8 @@ def merge_rows(clinical: Clinical) -> Clinical:
         else:
             cells = filled.groupby(level=0).min()
             merged.loc[cells.index, column] = cells
-    text = f"Merged the rows of {table.index[table.index.duplicated()].nunique():,} sample(s) that have several."
+    several = table.index[table.index.duplicated()].nunique()
+    text = f"Merged the rows of {several:,} sample(s) that have several."
     if conflicts:
         text += f" Left out the columns in which they disagree: {examples(conflicts)}."
     clinical.journal.decide(text)

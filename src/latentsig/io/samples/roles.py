@@ -30,6 +30,8 @@ _CLINICAL = re.compile(
 _DATE = re.compile(
     r"\d{1,4}[-/.](\d\d?|[a-z]{3,9})[-/.]\d{1,4}([ t].*)?|[a-z]{3,9} \d\d?,? \d{4}|20\d\d[01]\d[0-3]\d", re.I
 )
+_DATE_SHARE = 0.8
+_PROBED_LEVELS = 50
 
 
 def _words(text: str) -> str:
@@ -40,7 +42,7 @@ def _words(text: str) -> str:
 
 def are_dates(levels: Iterable[str]) -> bool:
     found = [_DATE.fullmatch(level) is not None for level in levels]
-    return sum(found) > 0.8 * len(found)
+    return sum(found) > _DATE_SHARE * len(found)
 
 
 def role_of(name: str, levels: list[str]) -> Role:
@@ -50,9 +52,10 @@ def role_of(name: str, levels: list[str]) -> Role:
         return "technical"
     if _CLINICAL.search(words):
         return "clinical"
-    values = [_words(level) for level in levels[:50]]
+    values = [_words(level) for level in levels[:_PROBED_LEVELS]]
     if _ORIGIN.search(words) or are_dates(levels):
         return "technical"
-    if 2 * sum(bool(_HANDLING.search(value) or _ORIGIN.search(value)) for value in values) > len(values):
+    technical = [value for value in values if _HANDLING.search(value) or _ORIGIN.search(value)]
+    if 2 * len(technical) > len(values):
         return "technical"
     return "clinical" if any(map(_CLINICAL.search, values)) else "unknown"

@@ -1,5 +1,6 @@
 """Sample tables."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,13 @@ import pandas as pd
 
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.io.matrix import broad, frames, geo
+from latentsig.io.matrix import broad, geo, h5ad
 from latentsig.io.matrix.columns import repeated
 from latentsig.io.matrix.delimited import open_text
 from latentsig.io.matrix.formats import read_grid
 from latentsig.io.text.files import record
-from latentsig.io.text.tables import frame_as_text, is_workbook, read_table
+from latentsig.io.text.tables import frame_as_text, read_table
+from latentsig.io.text.workbooks import is_workbook
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def read_sheet(source: Any, journal: Journal) -> Sheet:
 
 def _table(path: Path, journal: Journal) -> pd.DataFrame:
     if path.suffix.lower() == ".h5ad":
-        return frame_as_text(frames.open_h5ad(path).obs)
+        return frame_as_text(h5ad.open_h5ad(path).obs)
     if not is_workbook(path):
         rows = open_text(path).rows
         if geo.is_series_matrix(rows):
@@ -55,7 +57,17 @@ def transposed(sheet: Sheet, journal: Journal) -> Sheet:
     rows = [list(sheet.table.columns), *sheet.table.to_numpy().tolist()]
     names = [row[0] or f"row {i + 1}" for i, row in enumerate(rows)]
     journal.note(f"{Path(sheet.name).name}: its samples are in columns.")
-    return tidy(sheet.name, pd.DataFrame([row[1:] for row in rows], names, dtype=object).T, journal)
+    table = pd.DataFrame([row[1:] for row in rows], names, dtype=object)
+    return tidy(sheet.name, table.T, journal)
+
+
+def _numbered(names: list[str], clashing: list[str]) -> list[str]:
+    seen = Counter[str]()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} ({seen[name]})" if name in clashing else name)
+    return numbered
 
 
 def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
@@ -66,10 +78,10 @@ def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
     if dictionary:
         table = table.iloc[dictionary[0] + 1 :]
         journal.note(f"{Path(name).name}: skipped TCGA's extra header rows.")
-    table = table.loc[
-        :, ~pd.Series([(column, *table.iloc[:, i]) for i, column in enumerate(table)]).duplicated().to_numpy()
-    ]
-    names, clashing = list(table.columns), repeated(list(table.columns))
+    contents = pd.Series([(column, *table.iloc[:, i]) for i, column in enumerate(table)])
+    table = table.loc[:, ~contents.duplicated().to_numpy()]
+    names = list(table.columns)
+    clashing = repeated(names)
     if names[0] in clashing:
         raise InputError(
             f"{name}: several different columns are called {examples(clashing)}, as when tables stand side by side. "
@@ -77,5 +89,5 @@ def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
         )
     if clashing:
         journal.note(f"{Path(name).name}: different columns with one name were numbered: {examples(clashing)}.")
-        names = [f"{n} ({names[: i + 1].count(n)})" if n in clashing else n for i, n in enumerate(names)]
+        names = _numbered(names, clashing)
     return Sheet(name, table.set_axis(names, axis=1).reset_index(drop=True))

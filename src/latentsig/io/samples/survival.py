@@ -17,6 +17,11 @@ _CENSORED = re.compile(
     r"\b(alive|living|censor(ed)?|no (event|death)|not (dead|recurred|progressed|relapsed))\b|free\b"
 )
 _FLAGS = {"1": 1, "true": 1, "yes": 1, "y": 1, "t": 1, "0": 0, "false": 0, "no": 0, "n": 0, "f": 0}
+# A column with more values than this is no status.
+_MOST_STATUSES = 4
+# A study has ended where this many samples, and this share of all, have the longest time.
+_FEWEST_AT_END = 4
+_SHARE_AT_END = 0.05
 # Under such a name, 1 means censored in SAS and CDISC tables, and an event in many of R's.
 _MAY_FLAG_CENSORING = re.compile(
     r"cens|cnsr|alive|living|surviv(ed|ors?|ing)|(?<![a-z])(no|without|lost)(?![a-z])|free(?!.*(event|status))"
@@ -34,9 +39,18 @@ def _by_words(cells: Array) -> Array | None:
     return np.array([meaning[cell] for cell in cells])
 
 
+def _by_value(clinical: Clinical, column: str, value: str) -> Array:
+    return np.where(clinical.cells(column) == "", np.nan, clinical.matches(column, value))
+
+
 def _by_flags(cells: Array) -> Array | None:
-    meaning = {cell: _FLAGS.get(re.split(r"[:/]|[.,]0+$", spelling(cell))[0]) for cell in set(cells) - {""}}
-    return None if None in meaning.values() else np.array([meaning.get(cell, np.nan) for cell in cells], float)
+    meaning = {"": np.nan}
+    for cell in set(cells) - {""}:
+        flag = re.split(r"[:/]|[.,]0+$", spelling(cell))[0]
+        if flag not in _FLAGS:
+            return None
+        meaning[cell] = _FLAGS[flag]
+    return np.array([meaning[cell] for cell in cells], float)
 
 
 def _doubt(clinical: Clinical, column: str, flags: Array, times: Array) -> str | None:
@@ -44,23 +58,29 @@ def _doubt(clinical: Clinical, column: str, flags: Array, times: Array) -> str |
     if _MAY_FLAG_CENSORING.search(column.casefold()):
         return "under this name 1 means censored in some tables and an event in others"
     longest = times == np.nanmax(times)
-    if longest.sum() >= max(4, 0.05 * len(times)) and (flags[longest] == 1).all():
+    if longest.sum() >= max(_FEWEST_AT_END, _SHARE_AT_END * len(times)) and (flags[longest] == 1).all():
         return f"all {longest.sum()} samples with the longest time have 1, as at the end of a study"
-    for other in clinical.table.columns[clinical.table.nunique() <= 4]:
+    for other in clinical.table.columns[clinical.table.nunique() <= _MOST_STATUSES]:
         cells = np.array(["" if is_missing(cell) else cell for cell in clinical.table[other]], object)
         said = _by_words(cells)
-        both = ~np.isnan(flags + (np.nan if said is None else said))
-        if said is not None and len(set(said[both])) == 2 and (said[both] != flags[both]).all():
+        if said is None:
+            continue
+        both = ~np.isnan(flags) & ~np.isnan(said)
+        if len(set(said[both])) == 2 and (said[both] != flags[both]).all():
             return f'the samples with 1 are those that "{other}" gives as censored'
     return None
 
 
 def _events(clinical: Clinical, event: str, times: Array) -> Array:
     """`event` is a column, or `COLUMN=VALUE` with the value that is the event."""
-    name, sign, value = (event, "", "") if event in clinical.table else event.partition("=")
+    if event in clinical.table:
+        name = event
+        sign = value = ""
+    else:
+        name, sign, value = event.partition("=")
     column = clinical.find(name.strip())
     cells = clinical.cells(column)
-    events = np.where(cells == "", np.nan, clinical.matches(column, value.strip())) if sign else _by_words(cells)
+    events = _by_value(clinical, column, value.strip()) if sign else _by_words(cells)
     if events is None:
         events = _by_flags(cells)
         doubt = "it is not coded 1 and 0" if events is None else _doubt(clinical, column, events, times)
@@ -70,7 +90,8 @@ def _events(clinical: Clinical, event: str, times: Array) -> Array:
                 f'{clinical.name}: column "{column}" has {clinical.census(column)}, and {doubt}. Say which value is the'
                 f" event: {choices}."
             )
-    happened, censored = (examples(sorted(set(cells[events == flag]))) or "none" for flag in (1, 0))
+    happened = examples(sorted(set(cells[events == 1]))) or "none"
+    censored = examples(sorted(set(cells[events == 0]))) or "none"
     clinical.journal.decide(
         f'In "{column}", the event is {happened}, and censored is {censored}. --event COLUMN=VALUE overrides this.'
     )
@@ -79,9 +100,8 @@ def _events(clinical: Clinical, event: str, times: Array) -> Array:
 
 def _times(clinical: Clinical, columns: str) -> Trait:
     """`columns` is one, or several joined by `|`, of which each sample takes the first that it has."""
-    traits = [
-        clinical.numbers(name.strip()) for name in ([columns] if columns in clinical.table else columns.split("|"))
-    ]
+    names = [columns] if columns in clinical.table else columns.split("|")
+    traits = [clinical.numbers(name.strip()) for name in names]
     times = traits[0].values
     for trait in traits[1:]:
         times = np.where(np.isnan(times), trait.values, times)
@@ -96,8 +116,9 @@ def _times(clinical: Clinical, columns: str) -> Trait:
 def _filling_column(clinical: Clinical, lacking: Array) -> str | None:
     """Another column of times that the `lacking` samples have."""
     for trait in clinical.others():
-        timed = re.search("follow|contact|last|death", trait.name, re.IGNORECASE) and trait.kind == "continuous"
-        if timed and np.isnan(trait.values[lacking]).mean() < 0.5:
+        if trait.kind != "continuous" or not re.search("follow|contact|last|death", trait.name, re.IGNORECASE):
+            continue
+        if np.isnan(trait.values[lacking]).mean() < 0.5:
             return trait.name
     return None
 
@@ -106,7 +127,8 @@ def _require_both_kinds(clinical: Clinical, times: Trait, events: Array, event: 
     """Leaving out most of the censored, or most of the events, would make it another study."""
     untimed = np.isnan(times.values)
     for flag, who in ((0, "censored samples"), (1, "samples with the event")):
-        own, rest = events == flag, events == 1 - flag
+        own = events == flag
+        rest = events == 1 - flag
         if mostly_lost(untimed[own], untimed[rest]):
             other = _filling_column(clinical, own & untimed) or "OTHER_COLUMN"
             raise InputError(

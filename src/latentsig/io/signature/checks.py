@@ -1,10 +1,32 @@
 """Checks that a loaded signature is consistent. Compiled loops trust their indices, so none may be out of range."""
 
+import sys
+from dataclasses import dataclass
+from typing import get_args
+
 import numpy as np
 
 from latentsig.core.arrays import Array
+from latentsig.core.cohort import Kind
 from latentsig.core.fitted import Forest, Predictor, StageModel
-from latentsig.core.signature import Signature
+from latentsig.core.signature import Reference, Signature
+
+
+@dataclass(frozen=True)
+class _KindRules:
+    """What a signature for one kind of outcome holds."""
+
+    level_counts: range = range(1)
+    has_threshold: bool = False
+    output_per_level: bool = False
+    allows_stage_model: bool = False
+
+
+_SEVERAL = range(3, sys.maxsize)
+_RULES: dict[Kind, _KindRules] = dict.fromkeys(get_args(Kind), _KindRules())
+_RULES["binary"] = _KindRules(range(2, 3), has_threshold=True)
+_RULES["classes"] = _KindRules(_SEVERAL, output_per_level=True)
+_RULES["ordered"] = _KindRules(_SEVERAL, allows_stage_model=True)
 
 
 def _require(holds: object, part: str) -> None:
@@ -22,79 +44,81 @@ def _indices(array: Array, bound: int) -> bool:
 
 def _check_forest(forest: Forest, features: int, outputs: int) -> None:
     nodes = len(forest.left)
-    kinds = [array.dtype for array in forest.arrays]
-    _require(kinds == [np.uint32, np.uint32, np.float32, np.uint32, np.float32], "forest")
-    _require(
-        _indices(forest.roots, nodes) and _indices(forest.feature, features) and _indices(forest.left, nodes), "forest"
-    )
-    _require(
-        forest.feature.shape == forest.threshold.shape == (nodes,) and _finite(forest.value, nodes, outputs), "forest"
-    )
+    types = [array.dtype for array in forest.arrays]
+    _require(types == [np.uint32, np.uint32, np.float32, np.uint32, np.float32], "forest")
+    _require(_indices(forest.roots, nodes), "forest")
+    _require(_indices(forest.feature, features), "forest")
+    _require(_indices(forest.left, nodes), "forest")
+    _require(forest.feature.shape == forest.threshold.shape == (nodes,), "forest")
+    _require(_finite(forest.value, nodes, outputs), "forest")
     # Children come after their parent, so every walk ends; and nothing exceeds a leaf's threshold.
     own = np.arange(nodes)
     inner = (forest.left > own) & (forest.left < nodes - 1) & np.isfinite(forest.threshold)
-    _require((inner | ((forest.left == own) & (forest.threshold == np.inf))).all(), "forest")
+    leaf = (forest.left == own) & (forest.threshold == np.inf)
+    _require((inner | leaf).all(), "forest")
+
+
+def _check_predictor(model: Predictor, features: int, outputs: int) -> None:
+    _check_forest(model.forest, features, outputs)
+    _require(_finite(model.linear.weights, features, outputs), "linear model")
+    _require(_finite(model.linear.intercept, outputs), "linear model")
+    _require(0 <= model.linear_share <= 1, "linear model")
 
 
 def _check_stages(model: StageModel, width: int, levels: int) -> None:
-    _require(_finite(model.directions, width) and model.encoder.layers, "stage model")
+    _require(_finite(model.directions, width), "stage model")
+    _require(model.encoder.layers, "stage model")
     for weights, bias in model.encoder.layers:
-        _require(_finite(weights, width, bias.size) and _finite(bias, bias.size), "encoder")
+        _require(_finite(weights, width, bias.size), "encoder")
+        _require(_finite(bias, bias.size), "encoder")
         width = bias.size
-    _require(
-        _finite(model.weights, width + 1) and _finite(model.cuts, levels - 1) and (np.diff(model.cuts) > 0).all(),
-        "stage model",
-    )
+    _require(_finite(model.weights, width + 1), "stage model")
+    _require(_finite(model.cuts, levels - 1), "stage model")
+    _require((np.diff(model.cuts) > 0).all(), "stage model")
+
+
+def _check_reference(reference: Reference) -> None:
+    fitted = reference.normaliser
+    genes = len(reference.genes)
+    _require(len(reference.symbols) == genes, "gene list")
+    _require(_indices(fitted.kept, genes), "gene list")
+    _require(np.array_equal(fitted.kept, np.arange(genes)), "gene list")
+    for array in (fitted.fill, fitted.centre, fitted.spread, reference.log_spread):
+        _require(_finite(array, genes), "normaliser")
+    _require(fitted.spread.min() > 0, "normaliser")
+    _require(reference.log_spread.min() > 0, "normaliser")
+    _require(fitted.offset > 0 or fitted.scale != "linear", "normaliser")
+    _require(_finite(fitted.reference, genes if fitted.scale == "counts" else 0), "count reference")
+    _require((fitted.reference >= 0).all(), "count reference")
+    if levelling := fitted.levelling:
+        _require(_indices(levelling.genes, genes), "levelling")
+        _require(_finite(levelling.medians, len(levelling.genes)), "levelling")
+        _require(levelling.tolerance >= 0, "levelling")
+    _require(_finite(fitted.quantiles, genes if fitted.quantiles.size else 0), "quantile reference")
+    _require(_finite(fitted.batch_shift, len(reference.batches), genes), "batch correction")
+
+
+def _check_panel(signature: Signature) -> None:
+    panel = signature.panel
+    genes = len(signature.reference.genes)
+    _require(_indices(panel.places, genes), "panel")
+    _require(_indices(signature.fingerprint_places, genes), "panel")
+    for array in (panel.importance, panel.mean, panel.deviation, panel.cost):
+        _require(_finite(array, len(panel.places)), "panel")
 
 
 def check_signature(signature: Signature) -> None:
     """Raises ValueError."""
-    reference, fitted, panel, model = (
-        signature.reference,
-        signature.reference.normaliser,
-        signature.panel,
-        signature.model,
-    )
-    genes, size, levels = len(reference.genes), len(panel.places), len(signature.levels)
-    _require(
-        len(reference.symbols) == genes
-        and _indices(fitted.kept, genes)
-        and np.array_equal(fitted.kept, np.arange(genes)),
-        "gene list",
-    )
-    _require(
-        all(_finite(array, genes) for array in (fitted.fill, fitted.centre, fitted.spread, reference.log_spread)),
-        "normaliser",
-    )
-    _require(
-        fitted.spread.min() > 0 and reference.log_spread.min() > 0 and (fitted.offset > 0 or fitted.scale != "linear"),
-        "normaliser",
-    )
-    _require(
-        _finite(fitted.reference, genes * (fitted.scale == "counts")) and (fitted.reference >= 0).all(),
-        "count reference",
-    )
-    if levelling := fitted.levelling:
-        _require(_indices(levelling.genes, genes) and _finite(levelling.medians, len(levelling.genes)), "levelling")
-        _require(levelling.tolerance >= 0, "levelling")
-    _require(_finite(fitted.quantiles, genes * bool(fitted.quantiles.size)), "quantile reference")
-    _require(_finite(fitted.batch_shift, len(reference.batches), genes), "batch correction")
-    _require(_indices(panel.places, genes) and _indices(signature.fingerprint_places, genes), "panel")
-    _require(
-        all(_finite(array, size) for array in (panel.importance, panel.mean, panel.deviation, panel.cost)), "panel"
-    )
-    binary = signature.kind == "binary"
-    _require(
-        levels == 2 if binary else levels > 2 if signature.kind in ("classes", "ordered") else not levels, "outcome"
-    )
-    _require((signature.threshold is not None) == (signature.calibration is not None) == binary, "threshold")
-    if isinstance(model, Predictor):
-        outputs = levels if signature.kind == "classes" else 1
-        _check_forest(model.forest, size, outputs)
-        _require(
-            _finite(model.linear.weights, size, outputs) and _finite(model.linear.intercept, outputs), "linear model"
-        )
-        _require(0 <= model.linear_share <= 1, "linear model")
+    size = len(signature.panel.places)
+    _check_reference(signature.reference)
+    _check_panel(signature)
+    rules = _RULES[signature.kind]
+    levels = len(signature.levels)
+    _require(levels in rules.level_counts, "outcome")
+    _require((signature.threshold is not None) == rules.has_threshold, "threshold")
+    _require((signature.calibration is not None) == rules.has_threshold, "threshold")
+    if isinstance(signature.model, Predictor):
+        _check_predictor(signature.model, size, levels if rules.output_per_level else 1)
     else:
-        _require(signature.kind == "ordered", "outcome")
-        _check_stages(model, size, levels)
+        _require(rules.allows_stage_model, "outcome")
+        _check_stages(signature.model, size, levels)

@@ -5,21 +5,23 @@ import io
 import zipfile
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import msgspec
 import numpy as np
 
 from latentsig.core.arrays import Array
-from latentsig.core.cohort import Kind
+from latentsig.core.cohort import SCALES, Kind
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Forest, Levelling, Linear, Normaliser, Predictor, StageModel
-from latentsig.core.signature import Panel, Reference, Signature
+from latentsig.core.signature import Panel, Reference, Signature, Verdict
 from latentsig.io.signature.checks import check_signature
+from latentsig.io.text import limits
 from latentsig.io.text.files import PathName, existing
 
 FORMAT_VERSION = 2
-_MANIFEST, _CHECKSUMS = "signature.json", "checksums.json"
+_MANIFEST = "signature.json"
+_CHECKSUMS = "checksums.json"
 _MOST_BYTES = 1 << 29
 
 
@@ -28,7 +30,7 @@ class _Version(msgspec.Struct):
     format_version: int
 
 
-class _Levelling(msgspec.Struct):
+class _LevellingEntry(msgspec.Struct):
     tolerance: float
     floor: float | None
 
@@ -37,8 +39,8 @@ class _Manifest(_Version):
     outcome: str
     kind: Kind
     levels: tuple[str, ...]
-    verdict: Literal["signature", "not_specific", "confounded", "none", "untested"]
-    scale: Literal["counts", "linear", "log", "ct"]
+    verdict: Verdict
+    scale: Literal[SCALES]  # type: ignore[valid-type]
     offset: float
     min_max: bool
     batches: tuple[str, ...]
@@ -52,7 +54,7 @@ class _Manifest(_Version):
     symbols: list[str]
     fingerprints: tuple[str, ...]
     # Since version 2.
-    levelling: _Levelling | None = None
+    levelling: _LevellingEntry | None = None
 
 
 def _arrays_of(prefix: str, value: Any) -> dict[str, Array]:
@@ -61,7 +63,9 @@ def _arrays_of(prefix: str, value: Any) -> dict[str, Array]:
 
 
 def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
-    reference, fitted, model = signature.reference, signature.reference.normaliser, signature.model
+    reference = signature.reference
+    fitted = reference.normaliser
+    model = signature.model
     arrays = _arrays_of("normaliser", fitted) | _arrays_of("panel", signature.panel)
     arrays |= {"log_spread": reference.log_spread, "fingerprint_places": signature.fingerprint_places}
     levelling = fitted.levelling
@@ -79,8 +83,8 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
         outcome=signature.outcome,
         kind=signature.kind,
         levels=signature.levels,
-        verdict=signature.verdict,  # type: ignore[arg-type]
-        scale=fitted.scale,  # type: ignore[arg-type]
+        verdict=cast(Verdict, signature.verdict),
+        scale=fitted.scale,
         offset=fitted.offset,
         min_max=fitted.min_max,
         batches=reference.batches,
@@ -93,9 +97,13 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
         genes=reference.genes.tolist(),
         symbols=reference.symbols.tolist(),
         fingerprints=signature.fingerprints,
-        levelling=None if levelling is None else _Levelling(levelling.tolerance, levelling.floor),
+        levelling=None if levelling is None else _LevellingEntry(levelling.tolerance, levelling.floor),
     )
     return manifest, arrays
+
+
+def _checksums(members: dict[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
 
 
 def save_signature(signature: Signature, path: PathName) -> None:
@@ -106,9 +114,7 @@ def save_signature(signature: Signature, path: PathName) -> None:
         buffer = io.BytesIO()
         np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
         members[f"{name}.npy"] = buffer.getvalue()
-    members[_CHECKSUMS] = msgspec.json.encode(
-        {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
-    )
+    members[_CHECKSUMS] = msgspec.json.encode(_checksums(members))
     with zipfile.ZipFile(path, "w") as archive:
         for name, data in members.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
@@ -116,7 +122,7 @@ def save_signature(signature: Signature, path: PathName) -> None:
 
 def _members(path: Path) -> dict[str, bytes]:
     with zipfile.ZipFile(path) as archive:
-        if sum(item.file_size for item in archive.infolist()) > _MOST_BYTES:
+        if limits.unpacked_size(archive) > _MOST_BYTES:
             raise ValueError("it unpacks to far more than any signature")
         members = {name: archive.read(name) for name in archive.namelist()}
     version = msgspec.json.decode(members[_MANIFEST], type=_Version).format_version
@@ -126,50 +132,58 @@ def _members(path: Path) -> dict[str, bytes]:
             " latentsig."
         )
     recorded = msgspec.json.decode(members.pop(_CHECKSUMS), type=dict[str, str])
-    if version < 1 or recorded != {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}:
+    if version < 1 or recorded != _checksums(members):
         raise ValueError("its contents do not match its checksums")
     return members
 
 
+def _under(prefix: str, arrays: dict[str, Array]) -> dict[str, Any]:
+    folder = f"{prefix}/"
+    return {name.removeprefix(folder): array for name, array in arrays.items() if name.startswith(folder)}
+
+
+def _model(manifest: _Manifest, arrays: dict[str, Array]) -> Predictor | StageModel:
+    if manifest.model == "predictor":
+        forest = Forest(**_under("forest", arrays))
+        linear = Linear(**_under("linear", arrays), logistic=manifest.logistic)
+        return Predictor(forest, linear, manifest.linear_share)
+    layers = tuple((arrays[f"encoder/weights{i}"], arrays[f"encoder/bias{i}"]) for i in range(manifest.layers))
+    return StageModel(**_under("stages", arrays), encoder=Encoder(layers, "linear"))
+
+
+def _reference(manifest: _Manifest, arrays: dict[str, Array]) -> Reference:
+    levelling = None
+    if (entry := manifest.levelling) is not None:
+        levelling = Levelling(**_under("levelling", arrays), tolerance=entry.tolerance, floor=entry.floor)
+    normaliser = Normaliser(
+        **_under("normaliser", arrays),
+        scale=manifest.scale,
+        offset=manifest.offset,
+        min_max=manifest.min_max,
+        levelling=levelling,
+    )
+    genes = np.array(manifest.genes, object)
+    symbols = np.array(manifest.symbols, object)
+    return Reference(genes, symbols, normaliser, arrays["log_spread"], manifest.batches)
+
+
 def _signature(members: dict[str, bytes]) -> Signature:
-    told = msgspec.json.decode(members.pop(_MANIFEST), type=_Manifest)
+    manifest = msgspec.json.decode(members.pop(_MANIFEST), type=_Manifest)
     arrays = {name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(data)) for name, data in members.items()}
     if not all(array.dtype.kind in "fiu" and array.dtype.isnative for array in arrays.values()):
         raise ValueError("an array does not hold plain numbers")
-
-    def under(prefix: str) -> dict[str, Any]:
-        return {
-            name.removeprefix(f"{prefix}/"): array for name, array in arrays.items() if name.startswith(f"{prefix}/")
-        }
-
-    model: Predictor | StageModel
-    if told.model == "predictor":
-        model = Predictor(
-            Forest(**under("forest")), Linear(**under("linear"), logistic=told.logistic), told.linear_share
-        )
-    else:
-        layers = tuple((arrays[f"encoder/weights{i}"], arrays[f"encoder/bias{i}"]) for i in range(told.layers))
-        model = StageModel(**under("stages"), encoder=Encoder(layers, "linear"))
-    levelling = None
-    if told.levelling is not None:
-        levelling = Levelling(**under("levelling"), tolerance=told.levelling.tolerance, floor=told.levelling.floor)
-    fitted = Normaliser(
-        **under("normaliser"), scale=told.scale, offset=told.offset, min_max=told.min_max, levelling=levelling
-    )
     return Signature(
-        told.outcome,
-        told.kind,
-        told.levels,
-        told.verdict,
-        Reference(
-            np.array(told.genes, object), np.array(told.symbols, object), fitted, arrays["log_spread"], told.batches
-        ),
-        Panel(**under("panel")),
-        model,
-        told.threshold,
-        told.calibration,
-        arrays["fingerprint_places"],
-        told.fingerprints,
+        outcome=manifest.outcome,
+        kind=manifest.kind,
+        levels=manifest.levels,
+        verdict=manifest.verdict,
+        model=_model(manifest, arrays),
+        reference=_reference(manifest, arrays),
+        panel=Panel(**_under("panel", arrays)),
+        threshold=manifest.threshold,
+        calibration=manifest.calibration,
+        fingerprint_places=arrays["fingerprint_places"],
+        fingerprints=manifest.fingerprints,
     )
 
 

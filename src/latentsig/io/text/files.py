@@ -13,7 +13,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
+import chardet
 
 from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Input, Journal
@@ -22,8 +22,8 @@ from latentsig.io.text import limits
 PathName = str | PathLike[str]
 
 _PROBE_BYTES = 4 << 20
-# What Unix tools, Excel's "Unicode text" and its plain CSV write. Nearly any bytes pass as the last.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# What Unix tools, Excel's "Unicode text" and its two kinds of CSV write.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 def is_path(source: object) -> bool:
@@ -92,23 +92,28 @@ class TextFile:
     def open(self) -> IO[bytes] | gzip.GzipFile:
         return _Unpacked(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
 
+    def _not_text(self) -> InputError:
+        return InputError(f"{self}: this is not a text file. Save it as CSV or TSV, or give it its proper ending.")
+
     @cached_property
     def encoding(self) -> str:
         with readable(self), self.open() as stream:
             probe = stream.read(_PROBE_BYTES)
-        if len(probe) == _PROBE_BYTES:
-            probe = probe[: probe.rfind(b"\n") // 2 * 2]
-        matches = charset_normalizer.from_bytes(probe, cp_isolation=_ENCODINGS, threshold=1e9)
-        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        if match is None or "\0" in str(match):
-            raise InputError(f"{self}: this is not a text file. Save it as CSV or TSV, or give it its proper ending.")
-        return match.encoding
+        found = chardet.detect(
+            probe, max_bytes=_PROBE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
+        )
+        if found["encoding"] is None:
+            raise self._not_text()
+        # ASCII is UTF-8, as which the file may go on past the probe.
+        return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
     def lines(self, most: float = limits.TABLE_CHARACTERS) -> Iterator[str]:
         """Lines with their endings, refusing once they pass `most` characters."""
         with readable(self), io.TextIOWrapper(self.open(), self.encoding) as text:
             total = 0
             while line := text.readline(limits.LINE_CHARACTERS):
+                if "\0" in line:
+                    raise self._not_text()
                 total += len(line)
                 if total > most or len(line) == limits.LINE_CHARACTERS:
                     raise InputError(

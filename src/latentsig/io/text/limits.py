@@ -1,5 +1,7 @@
 """The largest inputs that are read. Each limit is far above real use, and is checked before the work it would cause."""
 
+import zipfile
+
 import psutil
 
 from latentsig.core.errors import InputError
@@ -8,9 +10,12 @@ SAMPLES = 100_000
 ROWS = 1_000_000
 LINE_CHARACTERS = 32 << 20
 TABLE_CHARACTERS = 512 << 20
+SOFT_CHARACTERS = 4 << 30
+GTF_CHARACTERS = 8 << 30
 SHEET_CELLS = 100_000_000
 # Real expression tables shrink 2 to 60 times. Small files may shrink more.
-EXPANSION, ALWAYS_UNPACKED = 250, 32 << 20
+EXPANSION = 250
+ALWAYS_UNPACKED = 32 << 20
 
 
 def check_shape(name: str, rows: int, columns: int, in_memory: bool = True) -> None:
@@ -20,7 +25,8 @@ def check_shape(name: str, rows: int, columns: int, in_memory: bool = True) -> N
             f"{name}: {rows:,} x {columns:,} is past the limit of {SAMPLES:,} samples and {ROWS:,} genes. "
             "Split the file, or keep only the rows that you need."
         )
-    needed, available = 8 * rows * columns, psutil.virtual_memory().available
+    needed = 8 * rows * columns
+    available = psutil.virtual_memory().available
     if in_memory and needed > available:
         raise InputError(
             f"{name}: reading {rows:,} x {columns:,} values needs {needed / 1e9:.1f} GB, and {available / 1e9:.1f} GB "
@@ -34,3 +40,7 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
             f"{name}: it unpacks to over {EXPANSION} times its size, which no real table does. "
             "If you trust it, unpack it yourself and save it as plain text."
         )
+
+
+def unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.infolist())
