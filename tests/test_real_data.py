@@ -14,7 +14,8 @@ from latentsig.io.samples.sheets import read_sheet
 from latentsig.preprocess.tmm import tmm_factors
 
 pytestmark = pytest.mark.shared
-FORMATS, REFERENCE = DATA / "formats", DATA / "reference"
+FORMATS = DATA / "formats"
+REFERENCE = DATA / "reference"
 SECOND = Task("nafld_gse130970", "fibrosis").files
 
 
@@ -107,11 +108,9 @@ def test_limma_edger_and_voom():
     task = TUNED_ON["leukaemia"]
     t = latentsig.differential(*task.files, **task.options).differential.set_index("gene")["t"]
     assert (t - expected("limma_all_bcrabl.tsv.gz")["t"]).abs().max(skipna=False) < 1e-5
-    voom, tmm, (counts, samples) = (
-        expected("voom_nafld_advanced.tsv.gz"),
-        expected("tmm_nafld.tsv"),
-        TUNED_ON["fibrosis"].files,
-    )
+    voom = expected("voom_nafld_advanced.tsv.gz")
+    tmm = expected("tmm_nafld.tsv")
+    counts, samples = TUNED_ON["fibrosis"].files
     counts = pd.read_csv(counts, sep="\t", index_col=0).loc[voom.index, tmm.index]
     np.testing.assert_allclose(tmm_factors(counts.T.to_numpy(np.float32)), tmm["tmm"], atol=1e-4)
     t = latentsig.differential(

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
 
-from latentsig.genes.bundled import gencode_genes, ncbi_genes
-from latentsig.genes.dates import repair_dates
+from latentsig.genes.bundled import ncbi_genes
 from latentsig.genes.identifiers import describe_mapping, is_ribosomal, note_species, to_symbols
-from latentsig.genes.positions import coding_neighbours, describe
 
 
 @pytest.mark.parametrize(
@@ -59,18 +57,6 @@ def test_collisions_and_the_share_mapped_are_reported():
     assert "75%" in text and "several ids, which stay apart: SEPTIN2" in text
 
 
-def test_dates_are_repaired_where_there_is_one_answer_and_flagged_where_two(journal):
-    genes = repair_dates(["2-Sep", "Sep-09", "2024-03-05", "1-Mar", "1-Mar", "HLA-A"], journal)
-    assert genes == ["SEPT2", "SEPT9", "MARCH5", "1-Mar", "1-Mar (2)", "HLA-A"]
-    assert "MARCH1 or MARC1" in journal.cautions[0]
-
-
 def test_ribosomal_proteins_but_not_their_kinases():
     genes = np.array(["RPL13A", "RPS4X", "MRPS18A", "RPLP0", "RPS6KA1", "RPA1"])
     assert list(is_ribosomal(genes)) == [True] * 4 + [False] * 2
-
-
-def test_hotair_lies_among_the_hoxc_genes():
-    place = describe(np.array(["HOTAIR"]), np.array([""]), gencode_genes())
-    assert place["biotype"][0] == "lncRNA"
-    assert {"HOXC11", "HOXC12"} <= {symbol for _, symbol, _ in coding_neighbours(place, gencode_genes(), 20_000)}

@@ -15,7 +15,7 @@ from latentsig.io.knowledge.gene_sets import read_collections
 from latentsig.io.knowledge.links import read_edges
 from latentsig.io.knowledge.relations import read_disease_genes, read_regulation
 from latentsig.io.samples.sheets import read_sheet
-from tests.io.matrix.test_matrices import FRAME, TEXTS
+from tests.io.matrix.forms import FRAME, TEXTS
 
 
 def matrix(path, journal):

@@ -9,6 +9,7 @@ from benchmarks import simulate
 from latentsig import InputError
 from latentsig.core.arrays import sample_rows
 from latentsig.io.cohorts import read_cohort
+from tests.io.matrix.forms import COUNTS
 
 TWO = {"outcome": "status", "levels": "control,case", "quiet": True}
 IDS = [f"S{i:02}" for i in range(30)]
@@ -31,8 +32,10 @@ def changes(matrix, **options):
 
 @pytest.mark.parametrize("value", [999, -999, 85.2, 1e5])
 def test_a_stray_cell_is_named_and_changes_nothing_else(value):
-    stray, blank = logs(), logs()
-    stray.iloc[7, 3], blank.iloc[7, 3] = value, np.nan
+    stray = logs()
+    stray.iloc[7, 3] = value
+    blank = logs()
+    blank.iloc[7, 3] = np.nan
     found, table = changes(stray)
     pd.testing.assert_frame_equal(table, changes(blank)[1])
     assert found.cautions == [
@@ -80,7 +83,8 @@ def test_values_that_could_be_ct_or_logs_need_a_word(write):
 
 def test_fold_changes_of_normalised_counts_are_those_of_the_counts():
     counts = pd.DataFrame(np.random.default_rng(0).poisson(2 ** logs(600, -1, 12)), logs().index, IDS)
-    raw, linear = changes(counts)[1], changes(counts / 1.37)[1]
+    raw = changes(counts)[1]
+    linear = changes(counts / 1.37)[1]
     expressed = raw.index[counts.loc[raw.index].mean(axis=1) > 20]
     assert np.polyfit(raw["log2fc"][expressed], linear["log2fc"][expressed], 1)[0] == pytest.approx(1, abs=0.05)
 
@@ -131,3 +135,24 @@ def test_alternating_ids_hide_no_class(quick):
     table = pd.DataFrame({"sample": counts.columns, "status": np.where(tumour, "case", "control")})
     found = latentsig.discover(counts, table, **TWO, recipe=quick, repeats=1, random_panels=0)
     assert set(found.signature["gene"][:3]) == set(counts.index[:3]) and not found.confounding.confounded
+
+
+@pytest.mark.parametrize(
+    ("frame", "scale"),
+    [
+        (COUNTS, "counts"),
+        (COUNTS / 7.3, "linear"),
+        (np.log2(COUNTS / 7.3 + 1), "log"),
+        (np.log2(COUNTS + 1) - 8.5, "log"),
+    ],
+)
+def test_the_scale_is_inferred_and_stated(frame, scale, journal):
+    assert read_cohort(frame, None, journal).scale == scale
+    assert any(f"taken as {scale}" in note for note in journal.notes)
+
+
+@pytest.mark.parametrize("asked", [None, "counts"])
+def test_xenas_counts_are_never_logged_twice(asked, journal):
+    cohort = read_cohort(np.log2(COUNTS + 1).round(6), None, journal, scale=asked)
+    assert cohort.scale == "counts"
+    np.testing.assert_array_equal(cohort.values, COUNTS.T)

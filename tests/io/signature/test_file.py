@@ -36,7 +36,8 @@ def test_version_1_files_give_the_scores_that_they_gave(name):
 
 
 def test_saving_and_loading_changes_no_score(discovered, saved, cohort):
-    before, after = (latentsig.predict(model, cohort[0], quiet=True).scores for model in (discovered.model, saved))
+    before = latentsig.predict(discovered.model, cohort[0], quiet=True).scores
+    after = latentsig.predict(saved, cohort[0], quiet=True).scores
     pd.testing.assert_frame_equal(before, after, check_exact=True)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from latentsig import InputError
-from latentsig.io.knowledge.relations import read_disease_genes
+from latentsig.io.knowledge.relations import read_disease_genes, read_regulation
 
 LINKS = """ncRNA Symbol\tncRNA Category\tSpecies\tDisease Name
 HOTAIR\tLncRNA\tHomo sapiens\tBreast Neoplasms
@@ -37,3 +37,13 @@ def test_everyday_names_find_the_human_lncrnas_under_mesh_headings(disease, gene
 def test_a_disease_with_no_human_link_is_refused(write, journal):
     with pytest.raises(InputError, match="Rattus"):
         read_disease_genes(write("links.tsv", LINKS), "asthma", journal)
+
+
+def test_regulators_and_diseases(write, journal):
+    assert read_regulation(write("t.csv", "pmid,Target,lncRNA\n1,SEPT2,HOTAIR\n"), journal).to_numpy().tolist() == [
+        ["HOTAIR", "SEPTIN2"]
+    ]
+    table = write("d.csv", "symbol,disease\nTP53,Lung cancer\nIL13,Asthma\n")
+    assert read_disease_genes(table, "lung cancer", journal) == {"TP53"}
+    with pytest.raises(InputError, match='Did you mean "Asthma"'):
+        read_disease_genes(table, "astma", journal)
