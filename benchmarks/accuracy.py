@@ -13,10 +13,10 @@ from sklearn.linear_model import ElasticNet
 from benchmarks.cohorts import NOT_TUNED_ON, TUNED_ON
 from benchmarks.measure import in_r
 from latentsig.analysis.common.latent import with_components
-from latentsig.analysis.common.outcomes import score
+from latentsig.analysis.common.outcomes import metric_of
 from latentsig.analysis.discover.cross_validation import repeated_folds
+from latentsig.analysis.discover.design import Question, design_study
 from latentsig.analysis.discover.fit import fit_signature
-from latentsig.analysis.discover.run import Question, design_study
 from latentsig.analysis.discover.study import Fold, Split
 from latentsig.core.arrays import largest
 from latentsig.core.journal import Journal
@@ -41,32 +41,36 @@ VARIANTS = {
 
 def r_rivals(fold):
     fitted = fold.training.view.space.normaliser
-    x, test = (z * fitted.spread + fitted.centre for z in (fold.training.view.x, fold.test_x))
-    return in_r("rivals", x=x, y=fold.known.values, test=test)
+    x = fold.training.view.x * fitted.spread + fitted.centre
+    test = fold.test_x * fitted.spread + fitted.centre
+    return in_r("rivals", x=x, y=fold.train_outcome.values, test=test)
 
 
 def elastic_net_forest(fold):
-    x, y = fold.training.view.x, fold.known.values
-    z, target = standardise(x)[0], standardise(y[:, None])[0][:, 0]
-    net = ElasticNet(0.1 * np.abs(z.T @ target).max() / len(y) / 0.05, l1_ratio=0.05, tol=1e-3).fit(z, target)
+    x = fold.training.view.x
+    y = fold.train_outcome.values
+    z = standardise(x)[0]
+    target = standardise(y[:, None])[0][:, 0]
+    l1_share = 0.05
+    penalty = 0.1 * np.abs(z.T @ target).max() / len(y) / l1_share
+    net = ElasticNet(penalty, l1_ratio=l1_share, tol=1e-3).fit(z, target)
     top = largest(np.abs(net.coef_), 50)
     return predict_forest(fit_forest(x[:, top], y[:, None], Growth(), 0), fold.test_x[:, top])
 
 
 def fold_scores(study, split):
-    fold, predictions = Fold.of(study, split), {}
-    for name, changes in VARIANTS.items():
-        predictions[name] = fit_signature(fold.training, fold.known, study.recipe.changed(changes), split.seed).predict(
-            fold.test_x
-        )
+    fold = Fold.of(study, split)
+
+    def predicted(training, recipe):
+        return fit_signature(training, fold.train_outcome, recipe, split.seed).predict(fold.test_x)
+
+    predictions = {name: predicted(fold.training, study.recipe.changed(changes)) for name, changes in VARIANTS.items()}
     components = replace(fold.training, view=with_components(fold.training.view, study.recipe.units))
-    predictions["PCA in the autoencoder's place"] = fit_signature(
-        components, fold.known, study.recipe, split.seed
-    ).predict(fold.test_x)
+    predictions["PCA in the autoencoder's place"] = predicted(components, study.recipe)
     theirs = r_rivals(fold)
     predictions |= {"cv.glmnet": theirs["lasso"][:, None], "limma top 50, ranger": theirs["limma"][:, None]}
     predictions["elastic-net top 50, forest"] = elastic_net_forest(fold)
-    return {name: score(fold.hidden, values) for name, values in predictions.items()}
+    return {name: metric_of(fold.test_outcome, values) for name, values in predictions.items()}
 
 
 def overlaps(study, repeat):
@@ -75,13 +79,21 @@ def overlaps(study, repeat):
     chosen = []
     for side in (0, 1):
         fold = Fold.of(study, Split.of(half == side, repeat))
-        theirs, kept = r_rivals(fold), fold.training.view.space.normaliser.kept
-        ours = fit_signature(fold.training, fold.known, study.recipe, repeat).genes
+        theirs = r_rivals(fold)
+        kept = fold.training.view.space.normaliser.kept
+        ours = fit_signature(fold.training, fold.train_outcome, study.recipe, repeat).genes
         lists = {"latentsig": ours, "cv.glmnet": theirs["lasso_genes"], "limma top 50": theirs["limma_genes"]}
         chosen.append({name: set(kept[genes.astype(int)]) for name, genes in lists.items()})
-    return {
-        name: len(genes & chosen[1][name]) / max(1, len(genes | chosen[1][name])) for name, genes in chosen[0].items()
-    }
+    first, second = chosen
+    return {name: len(first[name] & second[name]) / max(1, len(first[name] | second[name])) for name in first}
+
+
+def splits_of(study):
+    splits = []
+    for repeat, fold_of in enumerate(repeated_folds(study)):
+        for fold in range(study.recipe.evaluation.folds):
+            splits.append(Split.of(fold_of == fold, derive(study.recipe.seed, repeat, fold)))
+    return splits
 
 
 def main():
@@ -89,15 +101,12 @@ def main():
     parser.add_argument("--seed", type=int, default=2028)
     recipe = load_recipe().changed({"seed": parser.parse_args().seed})
     for title, tasks in (("Tasks that the defaults were chosen on", TUNED_ON), ("Other tasks", NOT_TUNED_ON)):
-        accuracy, stability = {}, {}
+        accuracy = {}
+        stability = {}
         for name, task in tasks.items():
             cohort, outcome = task.read()
             _, study = design_study(cohort, Question(outcome), recipe, "cpu", Journal())
-            folds = repeated_folds(study)
-            splits = [
-                Split.of(fold_of == k, derive(recipe.seed, r, k)) for r, fold_of in enumerate(folds) for k in range(4)
-            ]
-            accuracy[name] = pd.DataFrame(Runner().map(fold_scores, study, splits, name)).mean()
+            accuracy[name] = pd.DataFrame(Runner().map(fold_scores, study, splits_of(study), name)).mean()
             stability[name] = pd.DataFrame(Runner().map(overlaps, study, range(6), name)).mean()
         for what, found in (("mean AUROC", accuracy), ("overlap between halves", stability)):
             table = pd.DataFrame(found)

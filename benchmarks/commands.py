@@ -22,7 +22,8 @@ from latentsig.io.output.writers import write_table
 def write_cohort(folder, samples, genes, ending=".tsv"):
     matrix, table = simulate.cohort(samples, genes, effect=0.5)
     matrix.index = pd.Index(gencode_genes().query("biotype in ['protein_coding', 'lncRNA']").index[:genes], name="gene")
-    path, sheet = folder / f"{samples}{ending}", folder / f"{samples}.samples.tsv"
+    path = folder / f"{samples}{ending}"
+    sheet = folder / f"{samples}.samples.tsv"
     write_table(table, sheet)
     if ending == ".h5ad":
         import anndata
@@ -40,13 +41,17 @@ def write_cohort(folder, samples, genes, ending=".tsv"):
 
 
 def words_of(arguments, options):
-    return [*arguments, *(word for name, value in options.items() for word in (f"--{name}", value))]
+    words = list(arguments)
+    for name, value in options.items():
+        words += [f"--{name}", value]
+    return words
 
 
 def usual(folder):
     """Cold is a first run, with nothing compiled yet. The API figure is a warm call that writes nothing."""
     expression, samples = write_cohort(folder, 100, 20_000)
-    on_cohort, genes = {"samples": samples}, gencode_genes().query("biotype == 'protein_coding'")["symbol"].to_numpy()
+    on_cohort = {"samples": samples}
+    genes = gencode_genes().query("biotype == 'protein_coding'")["symbol"].to_numpy()
     random = np.random.default_rng(0)
     write_table(pd.DataFrame(random.choice(genes, (150_000, 2)), columns=["gene1", "gene2"]), folder / "edges.tsv")
     jobs = {
@@ -61,13 +66,15 @@ def usual(folder):
         "network": ([folder / "discover" / "signature.tsv"], {"edges": folder / "edges.tsv"}),
     }
     for name, (arguments, options) in jobs.items():
-        function, words = getattr(latentsig, name), words_of(arguments, options)
+        function = getattr(latentsig, name)
+        words = words_of(arguments, options)
         function(*arguments, **options, out=folder / name, quiet=True)
         caches = {
             "NUMBA_CACHE_DIR": str(folder / f"numba-{name}"),
             "JAX_COMPILATION_CACHE_DIR": str(folder / f"jax-{name}"),
         }
-        cold, (warm, memory) = command(name, *words, **caches)[0], command(name, *words)
+        cold, _ = command(name, *words, **caches)
+        warm, memory = command(name, *words)
         api, _ = once(lambda: function(*arguments, **options, quiet=True))  # noqa: B023
         print(
             f"{name}, 100 x 20,000: cold {cold:.1f} s, warm {warm:.1f} s, API {api:.1f} s, {memory:.2f} GB", flush=True
@@ -105,7 +112,11 @@ def large(folder):
 
 def real(_):
     """Each kind of outcome beside a two-class task of the same cohort, and the published recipe."""
-    liver, endometrium, lung = (TUNED_ON[name].cohort for name in ("fibrosis", "MSI", "lung"))
+    if not DATA.exists():
+        return
+    liver = TUNED_ON["fibrosis"].cohort
+    endometrium = TUNED_ON["MSI"].cohort
+    lung = TUNED_ON["lung"].cohort
     jobs = [
         *((name, task, []) for name, task in TUNED_ON.items()),
         ("fibrosis, ordered", Task(liver, "fibrosis"), []),
@@ -115,7 +126,7 @@ def real(_):
         ("nasal, published", TUNED_ON["nasal"], ["--recipe=published"]),
         ("fibrosis, published", TUNED_ON["fibrosis"], ["--recipe=published", "--traits=nas_score"]),
     ]
-    for name, task, more in jobs if DATA.exists() else ():
+    for name, task, more in jobs:
         options = {"samples": task.files[1]} | {key: value for key, value in task.options.items() if value}
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder) / "out"
@@ -123,7 +134,9 @@ def real(_):
                 "-m", "latentsig", "discover", *words_of(task.files[:1], options), *more, "--out", out, "--quiet"
             )
             found = json.loads((out / "summary.json").read_text())
-        value, shuffled = found["performance"][found["performance"]["metric"]], np.mean(found["permutation"]["values"])
+        performance = found["performance"]
+        value = performance[performance["metric"]]
+        shuffled = np.mean(found["permutation"]["values"])
         print(
             f"{name}: {seconds:.0f} s, {memory:.2f} GB; {found['verdict']}, {value:.2f} (shuffled {shuffled:.2f})",
             flush=True,

@@ -12,7 +12,8 @@ import numpy as np
 
 def timed(job, runs=5):
     """The median seconds of `runs` calls after one to warm up, and the last answer."""
-    answer, seconds = job(), []
+    answer = job()
+    seconds = []
     for _ in range(runs):
         start = time.perf_counter()
         answer = job()

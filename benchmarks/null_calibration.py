@@ -115,7 +115,8 @@ def main():
     given = parser.parse_args()
     logging.getLogger("latentsig").setLevel(logging.ERROR)
     for scenario in given.scenarios:
-        verdicts, aurocs = zip(*(run(scenario, given.first_seed + i) for i in range(given.runs)), strict=True)
+        runs = [run(scenario, given.first_seed + i) for i in range(given.runs)]
+        verdicts, aurocs = zip(*runs, strict=True)
         print(
             f"{scenario}: {dict(Counter(verdicts))} in {given.runs} runs; mean AUROC {np.mean(aurocs):.3f}", flush=True
         )

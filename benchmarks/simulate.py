@@ -1,9 +1,12 @@
 """Simulated cohorts with a known truth, shared by the benchmarks and the tests."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.linear_model import Comparison
+from latentsig.analysis.common.outcomes.ordered import OrderedOutcome
 from latentsig.core.cohort import Cohort, Trait
 
 # Stage means for an effect of 1, and how many of 12,727 genes have them.
@@ -23,8 +26,9 @@ DESIGNS = {"large": ((105, 140, 480, 180), (0.4, 1.6)), "small": ((10, 10, 10, 1
 
 def claims(means, rho=1.0, kappa=0.5):
     """Whether each label's claim is true of these stage means."""
-    net, late = means[-1] - means[0], means[-1] - means[1]
-    rises = [means[j] - means[i] for j in range(len(means)) for i in range(j)]
+    net = means[-1] - means[0]
+    late = means[-1] - means[1]
+    rises = [later - earlier for earlier, later in combinations(means, 2)]
     monotone = all(rise + rho * net > 0 for rise in rises)
     return {
         "net_change": net != 0,
@@ -42,10 +46,12 @@ def staged(design, seed, *, wider=None, patients=None, counts=False, share=1.0):
     is "normals" (each baseline sample shares a patient with a later one) or "all" (each patient is in every stage); a
     patient then carries up to 80% of a gene's variance.
     """
-    random, (sizes, effects) = np.random.default_rng(seed), DESIGNS[design]
+    random = np.random.default_rng(seed)
+    sizes, effects = DESIGNS[design]
     sizes = [min(sizes)] * 4 if patients == "all" else sizes
     shapes = np.repeat(list(SHAPES), [round(count * share) for _, count in SHAPES.values()])
-    codes, genes = np.repeat(np.arange(4), sizes), len(shapes)
+    codes = np.repeat(np.arange(4), sizes)
+    genes = len(shapes)
     groups = np.tile(np.arange(sizes[0]), 4) if patients == "all" else np.arange(len(codes))
     if patients == "normals":
         groups[: sizes[0]] = random.choice(groups[sizes[0] :], sizes[0], replace=False)
@@ -68,14 +74,16 @@ def staged(design, seed, *, wider=None, patients=None, counts=False, share=1.0):
         mean = np.exp2(random.uniform(3, 11, genes) + (shift + 0.45 * noise) * spread + 0.5 * normal(len(codes), 1))
         shape = 1 / (0.8 * (spread * np.log(2)) ** 2)
         values = random.negative_binomial(shape, shape / (shape + mean))
-    samples, names = (
-        np.array([f"{kind}{i:05}" for i in range(n)], object) for kind, n in zip("sg", values.shape, strict=True)
-    )
-    scale, symbols = "counts" if counts else "log", np.full(genes, "", object)
+    samples = np.array([f"s{i:05}" for i in range(len(codes))], object)
+    names = np.array([f"g{i:05}" for i in range(genes)], object)
+    scale = "counts" if counts else "log"
+    symbols = np.full(genes, "", object)
     cohort = Cohort(
         values.astype(np.float32), samples, names, symbols, scale, pd.DataFrame(index=samples), groups, "", ""
     )
-    return Comparison(cohort, Trait("stage", "ordered", codes.astype(float), ("normal", "I", "II", "III"))), shapes
+    return Comparison(
+        cohort, Trait("stage", OrderedOutcome.name, codes.astype(float), ("normal", "I", "II", "III"))
+    ), shapes
 
 
 def cohort(samples=60, genes=300, effect=1.5, seed=0):
@@ -86,7 +94,8 @@ def cohort(samples=60, genes=300, effect=1.5, seed=0):
     values += 0.4 * random.standard_normal((genes, 4), np.float32) @ random.standard_normal((4, samples), np.float32)
     values[:10] += effect * score * np.where(np.arange(10) % 2, -1, 1)[:, None]
     values += random.uniform(6, 12, (genes, 1))
-    ids, ranks = [f"S{i:05}" for i in range(samples)], score.argsort().argsort()
+    ids = [f"S{i:05}" for i in range(samples)]
+    ranks = score.argsort().argsort()
     table = pd.DataFrame(
         {
             "sample": ids,

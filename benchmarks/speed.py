@@ -21,7 +21,10 @@ from benchmarks.measure import command, in_r, once, process, timed
 
 def show(name, ours, peer, theirs, goal, check):
     ratio = theirs / ours
-    aim = "" if goal is None else f"goal {goal}x {'met' if ratio >= goal else 'MISSED'}; "
+    aim = ""
+    if goal is not None:
+        outcome = "met" if ratio >= goal else "MISSED"
+        aim = f"goal {goal}x {outcome}; "
     print(f"{name}: {ours:.3g} s; {peer} {theirs:.3g} s; {ratio:.1f}x ({aim}{check})", flush=True)
 
 
@@ -45,25 +48,19 @@ def forest(samples, goal):
     from latentsig.models.forest import Growth, fit_forest, predict_forest
 
     x, y = two_classes(samples * 4 // 3 + 1000, 50)
-    train, known, test, check = x[:samples], y[:samples], x[samples:-1000], x[-1000:]
+    train, test, check = np.split(x, [samples, -1000])
+    labels = y[:samples]
 
     def fit_and_predict():
-        fitted = fit_forest(train, known[:, None], Growth(), 0)
+        fitted = fit_forest(train, labels[:, None], Growth(), 0)
         return fitted, predict_forest(fitted, test)
 
-    (ours, (fitted, _)), ranger = (
-        timed(fit_and_predict, 21),
-        in_r("forest", 21, x=train, y=known, test=test, check=check),
-    )
-    seconds, (scikit, _) = timed(partial(scikit_forest, train, known, test), 3)
+    ours, (fitted, _) = timed(fit_and_predict, 21)
+    ranger = in_r("forest", 21, x=train, y=labels, test=test, check=check)
+    seconds, (scikit, _) = timed(partial(scikit_forest, train, labels, test), 3)
     peers = (
         ("ranger", ranger["seconds"][0], ranger["answer"], goal),
-        (
-            "scikit-learn",
-            seconds,
-            scikit.predict(check),
-            None,
-        ),
+        ("scikit-learn", seconds, scikit.predict(check), None),
     )
     for peer, theirs, answer, aim in peers:
         agreeing = np.mean(answer == (predict_forest(fitted, check)[:, 0] > 0.5))
@@ -86,13 +83,19 @@ def moderated_t():
     from latentsig.stats.groups import Contrasts, fit_groups
 
     comparison, _ = simulate.staged("large", 0)
-    y, codes = comparison.cohort.values, comparison.levels.codes
+    y = comparison.cohort.values
+    codes = comparison.levels.codes
 
     def test():
         tests = Contrasts(fit_groups(y, codes), trend=False)
-        return [(one.t, one.p) for one in map(tests.test, np.eye(4)[1:] - np.eye(4)[0])][-1][0]
+        contrasts = np.eye(4)[1:] - np.eye(4)[0]
+        # The p-values are part of the work, as they are in limma.
+        statistics = [(result.t, result.p) for result in map(tests.test, contrasts)]
+        last_t, _ = statistics[-1]
+        return last_t
 
-    (ours, t), limma = timed(test, 11), in_r("limma", x=y, y=codes)
+    ours, t = timed(test, 11)
+    limma = in_r("limma", x=y, y=codes)
     gap = np.abs(t - limma["answer"]).max()
     assert gap < 1e-6
     show("Moderated t, 12,727 x 905", ours, "limma", limma["seconds"][0], 10, f"t differs by {gap:.0e}")
@@ -101,7 +104,8 @@ def moderated_t():
 def gsea():
     import gseapy
 
-    ranking, sets = str(DATA / "reference" / "nafld_advanced.rnk"), DATA / "annotation" / "reactome.gmt.gz"
+    ranking = str(DATA / "reference" / "nafld_advanced.rnk")
+    sets = DATA / "annotation" / "reactome.gmt.gz"
     table = (line.split("\t") for line in gzip.decompress(sets.read_bytes()).decode().splitlines())
     members = {row[0]: row[2:] for row in table}
     ours, found = timed(lambda: latentsig.enrich(ranking, sets=members, threads=1).enrichment.set_index("set"))
@@ -117,7 +121,8 @@ def _against_torch(name, jobs, peer, goal, device="cpu", runs=1):
     from latentsig.models.training import train, train_together
 
     ours, trained = timed(lambda: train_together(jobs, device) if len(jobs) > 1 else [train(jobs[0], device)], runs)
-    job, genes = jobs[0], jobs[0].data.shape[1]
+    job = jobs[0]
+    genes = job.data.shape[1]
     x = np.pad(job.data, ((0, 0), (0, -genes % 64)))
     loss = float(job.model.losses(trained[0].params, x, np.arange(x.shape[1]) < genes, job.knobs).mean())
     theirs, peer_loss = timed(peer, runs) if runs > 1 else once(peer)
@@ -139,7 +144,8 @@ def published_autoencoder():
     from benchmarks import torch_peers
     from latentsig.models.dae import denoiser_job
 
-    x, cores = _paper_sized(), len(os.sched_getaffinity(0))
+    x = _paper_sized()
+    cores = len(os.sched_getaffinity(0))
     job = denoiser_job(x, latentsig.load_recipe("published").autoencoder, 0)
     _against_torch(f"Published autoencoder, {cores} core(s)", [job], partial(torch_peers.published_autoencoder, x), 3)
 
@@ -163,8 +169,11 @@ def gpu():
     except latentsig.InputError:
         return print("GPU rows: not measured, since there is no GPU")
     changes = {"autoencoder.units": 128, "autoencoder.training.epochs": 20, "autoencoder.training.max_steps": 0}
-    recipe, x, small = latentsig.load_recipe(), _standardised(10_240, 20_000), _standardised(112, 22_148)
-    jobs, peer = [denoiser_job(x, recipe.changed(changes).autoencoder, 0)], torch_peers.default_autoencoder
+    recipe = latentsig.load_recipe()
+    x = _standardised(10_240, 20_000)
+    small = _standardised(112, 22_148)
+    jobs = [denoiser_job(x, recipe.changed(changes).autoencoder, 0)]
+    peer = torch_peers.default_autoencoder
     _against_torch("Autoencoder on a GPU", jobs, partial(peer, x, 128, 20, 512, "cuda"), 10, "gpu", 3)
     jobs = [denoiser_job(small, recipe.autoencoder, seed) for seed in range(40)]
     _against_torch(
@@ -173,7 +182,8 @@ def gpu():
 
 
 def whole_discover():
-    (expression, samples), task = TUNED_ON["leukaemia"].files, TUNED_ON["leukaemia"]
+    task = TUNED_ON["leukaemia"]
+    expression, samples = task.files
     words = "--samples", samples, "--outcome", task.column, "--levels", task.levels, "--where", task.where
     words += "--annotation", expression.with_name("genes.tsv")
     ours, memory = np.median([command("discover", expression, *words) for _ in range(3)], axis=0)
@@ -200,7 +210,8 @@ def reading():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "matrix.tsv"
         write_table(simulate.cohort(1200, 60_000)[0].reset_index(), path)
-        ours, theirs = partial(read, path), partial(pd.read_csv, path, sep="\t")
+        ours = partial(read, path)
+        theirs = partial(pd.read_csv, path, sep="\t")
         np.testing.assert_allclose(ours()[0].values.T, theirs().iloc[:, 1:], rtol=1e-6)
         seconds = np.median([(once(ours)[0], once(theirs)[0]) for _ in range(5)], axis=0)
         _, memory = process("-c", f"from latentsig.io.cohorts import *; read_cohort({str(path)!r}, None, Journal())")

@@ -42,7 +42,8 @@ def default_autoencoder(data, units, epochs, batch, device="cpu"):
 
 
 def variational_autoencoder(data, epochs):
-    x, genes = torch.as_tensor(data), data.shape[1]
+    x = torch.as_tensor(data)
+    genes = data.shape[1]
     encoder = nn.Sequential(nn.Linear(genes, 32), nn.ReLU(), nn.Linear(32, 8), nn.ReLU(), nn.Linear(8, 2))
     decoder = nn.Sequential(nn.Linear(1, 8), nn.ReLU(), nn.Linear(8, 32), nn.ReLU(), nn.Linear(32, genes))
     optimiser = torch.optim.Adam([*encoder.parameters(), *decoder.parameters()])

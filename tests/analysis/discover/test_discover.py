@@ -7,8 +7,8 @@ import pytest
 import latentsig
 from benchmarks import simulate
 from latentsig import InputError
-from latentsig.analysis.discover.cross_validation import FoldTask, run_fold, train_in_one_batch
 from latentsig.analysis.discover.fit import fit_signature
+from latentsig.analysis.discover.folds import FoldTask, run_fold, train_in_one_batch
 from latentsig.analysis.discover.study import Fold, Split, Study
 from latentsig.core.cohort import Trait
 
@@ -64,7 +64,7 @@ def test_held_out_values_and_labels_do_not_reach_the_folds_signature(cohort, qui
         Fold.of(one, SPLIT)
         for one in (study, replace(study, values=values, outcome=replace(study.outcome, values=labels)))
     ]
-    before, after = (fit_signature(fold.training, fold.known, study.recipe, 1) for fold in folds)
+    before, after = (fit_signature(fold.training, fold.train_outcome, study.recipe, 1) for fold in folds)
     np.testing.assert_array_equal(before.ranked.candidates, after.ranked.candidates)
     np.testing.assert_array_equal(before.ranked.importance, after.ranked.importance)
     scores = before.predict(folds[0].test_x), after.predict(folds[1].test_x)
@@ -89,9 +89,9 @@ def test_threads_and_the_order_of_rows_and_columns_change_nothing(cohort, quick,
 
 
 def test_folds_trained_in_one_batch_agree_with_those_trained_alone(cohort, quick):
-    study, works = study_of(cohort, quick), [FoldTask(SPLIT), FoldTask(Split.of(np.arange(60) % 4 == 1, 2))]
-    for alone, batched in zip(works, train_in_one_batch(study, works), strict=True):
-        assert set(run_fold(study, alone).judged.genes) == set(run_fold(study, batched).judged.genes)
+    study, tasks = study_of(cohort, quick), [FoldTask(SPLIT), FoldTask(Split.of(np.arange(60) % 4 == 1, 2))]
+    for alone, batched in zip(tasks, train_in_one_batch(study, tasks), strict=True):
+        assert set(run_fold(study, alone).fold.genes) == set(run_fold(study, batched).fold.genes)
 
 
 def test_shuffled_labels_give_chance_and_no_signature(cohort, quick):

@@ -8,10 +8,8 @@ from scipy import stats
 import latentsig
 from benchmarks import simulate
 from latentsig import InputError
-from latentsig.analysis.common.diagnostics import called_levels, diagnose
-from latentsig.analysis.common.performance import Null
-from latentsig.analysis.discover.cross_validation import evaluate, repeated_folds
-from latentsig.analysis.discover.metrics import verdict_of
+from latentsig.analysis.discover.cross_validation import cross_validate, repeated_folds
+from latentsig.analysis.discover.scores import SIGNATURE
 from latentsig.analysis.discover.study import Study
 from latentsig.core.cohort import Trait
 from latentsig.core.parallel import Runner
@@ -27,31 +25,6 @@ def test_both_nulls_test_the_headline_figure(quick):
         assert (null.observed, len(null.values)) == (found.performance.value, runs)
         assert null.p == ((null.values >= found.performance.value).sum() + 1) / (runs + 1)
     assert found.random_panels.share_as_good == np.mean(found.random_panels.values >= found.performance.value) > 0
-
-
-def null(as_good, runs):
-    return Null(0.8, np.array([0.9] * as_good + [0.5] * (runs - as_good)), (as_good + 1) / (runs + 1))
-
-
-@pytest.mark.parametrize(
-    ("permutation", "confounded", "panels", "verdict"),
-    [
-        (null(4, 99), False, null(5, 100), "signature"),
-        (null(5, 99), False, null(0, 100), "none"),
-        (null(5, 99), True, null(0, 0), "none"),
-        (null(0, 99), False, null(6, 100), "not_specific"),
-        (null(0, 99), True, null(6, 100), "confounded"),
-        (null(0, 99), True, null(0, 0), "confounded"),
-        (null(0, 19), False, null(0, 19), "signature"),
-        (null(0, 99), False, null(0, 0), "untested"),
-        (null(0, 99), False, null(0, 5), "untested"),
-        (null(0, 0), False, null(0, 100), "untested"),
-        (null(0, 9), False, null(0, 100), "untested"),
-        (null(4, 9), False, null(0, 100), "none"),
-    ],
-)
-def test_verdicts(permutation, confounded, panels, verdict):
-    assert verdict_of(permutation, confounded, panels, 0.05) == verdict
 
 
 def test_a_skipped_test_has_no_p_and_its_verdict_reaches_predict(cohort, quick, tmp_path):
@@ -172,25 +145,8 @@ def test_each_shuffled_run_is_judged_by_the_labels_that_it_was_trained_on(cohort
     outcome = Trait("status", "binary", (table["status"] == "case").to_numpy(float), ("control", "case"))
     study = Study(matrix.T.to_numpy(np.float32), "log", np.ones(300, bool), np.arange(60), outcome, quick)
     folds = repeated_folds(study)
-    evaluation = evaluate(study, folds, Runner())
-    run, fold_of = evaluation.shuffled[-1], folds[-1]
+    nulls = cross_validate(study, folds, Runner()).nulls[SIGNATURE]
+    run, fold_of = nulls.shuffled[-1], folds[-1]
     assert 0.25 < np.mean(run.outcome.values != outcome.values) < 0.75
     by_fold = [metrics.auroc(run.outcome.values[fold_of == k] == 1, run.scores[fold_of == k, 0]) for k in range(4)]
-    assert evaluation.permuted[-1] == pytest.approx(np.mean(by_fold))
-
-
-def test_a_grade_is_called_at_the_nearest_level():
-    scores = np.array([[-0.7], [0.4], [0.6], [1.9], [7.0]])
-    assert list(called_levels("ordered", 3, scores, None)) == [0, 0, 1, 2, 2]
-
-
-def test_the_high_risk_third_fails_first():
-    times = np.arange(1.0, 31)
-    curves = diagnose(
-        Trait("t", "survival", times, event=np.ones(30, bool)),
-        -times[:, None] + np.random.default_rng(0).normal(0, 0.8, (30, 1)),
-        None,
-        None,
-    ).curves
-    assert [curve.name for curve in curves] == ["low risk (10)", "middle risk (10)", "high risk (10)"]
-    assert curves[2].x.max() <= 12 and curves[0].x[1] >= 19
+    assert nulls.permuted[-1] == pytest.approx(np.mean(by_fold))

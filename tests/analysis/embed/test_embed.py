@@ -47,7 +47,7 @@ def test_tuning_trains_the_best_point_of_the_grid(cohort):
 def test_a_streamed_matrix_gives_units_as_good(monkeypatch):
     matrix = simulate.cohort(200, 100, effect=3)[0]
     whole = latentsig.embed(matrix, latent=4)
-    for name in ("io.assembly.STREAMED_FROM_CELLS", "workflows.autoencoding._MOST_CELLS_IN_MEMORY"):
+    for name in ("io.matrix.assembly.STREAMED_FROM_CELLS", "analysis.embed.training._MOST_CELLS_IN_MEMORY"):
         monkeypatch.setattr(f"latentsig.{name}", 1)
     monkeypatch.setattr("latentsig.preprocess.normalise.MOST_FITTED", 100)
     assert latentsig.embed(matrix, latent=4).explained["units"] == pytest.approx(whole.explained["units"], abs=0.05)

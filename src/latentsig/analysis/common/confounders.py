@@ -10,11 +10,12 @@ from scipy.special import ndtr
 
 from latentsig.analysis.common.outcomes import targets_of
 from latentsig.analysis.common.performance import Confounding, Null
+from latentsig.analysis.common.replicates import first_rows, patient_means
 from latentsig.analysis.common.technical_measures import MEASURED
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.core.journal import Journal
-from latentsig.stats.basics import basis_of, exceedance, mean_by, ranks
+from latentsig.stats.basics import basis_of, exceedance, ranks
 from latentsig.stats.conditional import conditional_covariance, dependence, smooth_terms, without
 
 # A column is tested under the first p of following the outcome, and pointed out under the second.
@@ -22,6 +23,10 @@ _TESTED_P = 0.1
 ANNOUNCED_P = 0.01
 # A weak signal may fail a second test by chance. A confounder must also account for this share of it.
 _LEAST_EXPLAINED = 0.5
+# A column that explains this share of the outcome's variance restates it.
+RESTATING_SHARE = 0.999
+# An uncertain column is blamed only if the score follows it within the outcome, at alpha over this.
+_MARKING_STRICTNESS = 5
 # Levels such as A, 2 or P3, which say nothing about the patient. Numbers from 0 are flags or grades.
 _OPAQUE = re.compile(r"[a-z]|[a-z]{0,12}[ _#-]?\d+", re.IGNORECASE)
 _COLUMNS = ["column", "role", "p_outcome", "explained", "p_given_column", "explains"]
@@ -39,8 +44,10 @@ class Suspect:
 
     @property
     def role(self) -> str:
-        if self.named or self.column.name in MEASURED:
-            return "named" if self.named else "measured"
+        if self.named:
+            return "named"
+        if self.column.name in MEASURED:
+            return "measured"
         levels = self.column.levels
         coded = bool(levels) and all(map(_OPAQUE.fullmatch, levels)) and "0" not in levels
         return "coded" if self.column.role == "unknown" and coded else self.column.role
@@ -78,7 +85,7 @@ def _terms(column: Trait, targets: Array) -> Array:
 def suspects_among(columns: Sequence[Trait], outcome: Trait, patients: Array, named: bool = False) -> list[Suspect]:
     """The columns that follow the outcome, strongest first; all of them, if the user has `named` them."""
     targets = targets_of(outcome)
-    rows = np.unique(np.column_stack([patients, outcome.values]), axis=0, return_index=True)[1]
+    rows = first_rows(patients, outcome.values)
     found = []
     for column in columns:
         distinct = len(np.unique(column.values[column.known]))
@@ -87,13 +94,14 @@ def suspects_among(columns: Sequence[Trait], outcome: Trait, patients: Array, na
         share, p = dependence(linear_terms(column.take(rows)), targets[rows])
         suspect = Suspect(column, share, p, named)
         # A clinical column that determines the outcome is the outcome under another name, or in more detail.
-        if named or (p < _TESTED_P and (suspect.is_certain or share < 0.999)):
+        if named or (p < _TESTED_P and (suspect.is_certain or share < RESTATING_SHARE)):
             found.append(suspect)
     return sorted(found, key=lambda suspect: suspect.p)
 
 
 def announce(suspects: Sequence[Suspect], outcome: Trait, journal: Journal) -> None:
-    for suspect in (suspect for suspect in suspects if suspect.p < ANNOUNCED_P):
+    strong = [suspect for suspect in suspects if suspect.p < ANNOUNCED_P]
+    for suspect in strong:
         strength = f'predicts "{outcome.name}" ({suspect.share:.0%} of its variance, p = {suspect.p:.1g})'
         if suspect.role == "measured":
             journal.note(f"The samples' {suspect.column.name} {strength}.")
@@ -113,31 +121,37 @@ class OutOfFoldScores:
 
 
 @dataclass(frozen=True)
-class _Given:
+class _ConditionalTest:
+    """A score against the outcome with some columns held fixed, and the share of their covariance that this removes."""
+
     null: Null
     explained: float
+
+    def explains(self, alpha: float) -> bool:
+        return self.null.p > alpha and self.explained >= _LEAST_EXPLAINED
 
 
 def _test_given(
     columns: Sequence[Trait], observed: Sequence[OutOfFoldScores], shuffled: Sequence[OutOfFoldScores], patients: Array
-) -> _Given:
+) -> _ConditionalTest:
     """Scores from cross-validation depend on each other, so the statistic's null comes from the shuffled runs."""
     outcome = observed[0].outcome
     terms = np.hstack([_terms(column, targets_of(outcome)) for column in columns])
     bases: dict[bytes, Array] = {}
 
     def statistic(run: OutOfFoldScores) -> tuple[float, float]:
-        keys = np.column_stack([patients, run.outcome.values])
-        first, scores = mean_by(keys, run.scores)
-        if first.tobytes() not in bases:
-            bases[first.tobytes()] = basis_of(mean_by(keys, terms)[1])
-        found = conditional_covariance(scores, targets_of(run.outcome.take(first)), bases[first.tobytes()])
+        first, scores = patient_means(patients, run.outcome.values, run.scores)
+        key = first.tobytes()
+        if key not in bases:
+            _, mean_terms = patient_means(patients, run.outcome.values, terms)
+            bases[key] = basis_of(mean_terms)
+        found = conditional_covariance(scores, targets_of(run.outcome.take(first)), bases[key])
         return found.z, found.explained
 
     z, explained = np.mean([statistic(run) for run in observed], axis=0)
     null = np.array([statistic(run)[0] for run in shuffled])
     p = exceedance(z, null) if len(null) else float(ndtr(-z))
-    return _Given(Null(float(z), null, p), float(explained))
+    return _ConditionalTest(Null(float(z), null, p), float(explained))
 
 
 def _marks(column: Trait, observed: Sequence[OutOfFoldScores], alpha: float) -> bool:
@@ -145,7 +159,8 @@ def _marks(column: Trait, observed: Sequence[OutOfFoldScores], alpha: float) -> 
     outcome = observed[0].outcome
     basis = basis_of(indicators(outcome) if outcome.levels else targets_of(outcome))
     scores = np.mean([run.scores for run in observed], axis=0)
-    return dependence(without(basis, linear_terms(column)), without(basis, scores))[1] < alpha / 5
+    _, p = dependence(without(basis, linear_terms(column)), without(basis, scores))
+    return p < alpha / _MARKING_STRICTNESS
 
 
 def check_confounding(
@@ -156,27 +171,28 @@ def check_confounding(
     alpha: float,
 ) -> Confounding:
     """Each suspect alone, and those that are certainly not the biology together, since each may explain a part."""
-
-    def explains(given: _Given) -> bool:
-        return given.null.p > alpha and given.explained >= _LEAST_EXPLAINED
-
-    rows, deciding, others = [], dict[tuple[str, ...], _Given](), []
+    rows = []
+    deciding: dict[tuple[str, ...], _ConditionalTest] = {}
+    clinical = []
     for suspect in suspects:
-        name, given = suspect.column.name, _test_given([suspect.column], observed, shuffled, patients)
-        guilty = explains(given) and (suspect.is_certain or _marks(suspect.column, observed, alpha))
-        rows.append((name, suspect.role, suspect.p, given.explained, given.null.p, guilty))
-        if suspect.is_certain or (suspect.decides and guilty):
-            deciding[(name,)] = given
-        elif guilty:
-            others.append(name)
+        name = suspect.column.name
+        test = _test_given([suspect.column], observed, shuffled, patients)
+        explains = test.explains(alpha) and (suspect.is_certain or _marks(suspect.column, observed, alpha))
+        rows.append((name, suspect.role, suspect.p, test.explained, test.null.p, explains))
+        if suspect.is_certain or (suspect.decides and explains):
+            deciding[(name,)] = test
+        elif explains:
+            clinical.append(name)
+
     together = [suspect.column for suspect in suspects if suspect.is_certain and suspect.p < _TESTED_P]
-    if len(together) > 1 and not any(map(explains, deciding.values())):
+    if len(together) > 1 and not any(test.explains(alpha) for test in deciding.values()):
         names = tuple(column.name for column in together)
-        given = deciding[names] = _test_given(together, observed, shuffled, patients)
-        rows.append((" + ".join(names), "together", np.nan, given.explained, given.null.p, explains(given)))
+        test = _test_given(together, observed, shuffled, patients)
+        deciding[names] = test
+        rows.append((" + ".join(names), "together", np.nan, test.explained, test.null.p, test.explains(alpha)))
 
     table = pd.DataFrame(rows, columns=_COLUMNS)
     if not deciding:
-        return Confounding(table, (), None, False, tuple(others))
-    worst = max(deciding, key=lambda names: (explains(deciding[names]), deciding[names].explained))
-    return Confounding(table, worst, deciding[worst].null, explains(deciding[worst]), tuple(others))
+        return Confounding(table, (), None, False, tuple(clinical))
+    worst = max(deciding, key=lambda names: (deciding[names].explains(alpha), deciding[names].explained))
+    return Confounding(table, worst, deciding[worst].null, deciding[worst].explains(alpha), tuple(clinical))

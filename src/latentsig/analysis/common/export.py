@@ -13,11 +13,19 @@ from latentsig.preprocess.normalise import spread_of, to_log
 
 _FINGERPRINT_GENES = 32
 _SPREAD_SAMPLES = 300
+# As a multiple of the median SD.
+_SPREAD_FLOOR = 0.5
+
+
+def _fingerprint(row: list[float]) -> str:
+    # Adding zero turns -0.0 into 0.0.
+    text = " ".join(f"{value + 0:.4g}" for value in row)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def fingerprints(values: Array) -> list[str]:
     """A hash of each row's values to four digits, which survives saving in another format."""
-    return [hashlib.sha256(" ".join(f"{v + 0:.4g}" for v in row).encode()).hexdigest()[:32] for row in values.tolist()]
+    return [_fingerprint(row) for row in values.tolist()]
 
 
 def export_signature(
@@ -33,12 +41,15 @@ def export_signature(
     calibration: tuple[float, float] | None = None,
 ) -> Signature:
     """`cohort` holds the samples that the model was fitted on."""
-    kept, count = normaliser.kept, len(cohort.samples)
+    kept = normaliser.kept
+    count = len(cohort.samples)
     logs = to_log(normaliser, cohort.values[sample_rows(count, _SPREAD_SAMPLES)].take(kept, axis=1))
-    log_spread = spread_of(np.where(np.isnan(logs), normaliser.fill, logs), 0.5)
+    log_spread = spread_of(np.where(np.isnan(logs), normaliser.fill, logs), _SPREAD_FLOOR)
     extra = largest(log_spread, _FINGERPRINT_GENES)[: max(0, _FINGERPRINT_GENES - len(panel.places))]
     places = np.union1d(panel.places, extra)
-    hashes = {h for rows in blocks(count, len(kept)) for h in fingerprints(cohort.values[rows][:, kept[places]])}
+    hashes: set[str] = set()
+    for rows in blocks(count, len(kept)):
+        hashes.update(fingerprints(cohort.values[rows][:, kept[places]]))
     own = replace(normaliser, kept=np.arange(len(kept)))
     reference = Reference(cohort.genes[kept], cohort.symbols[kept], own, log_spread, batches)
     return Signature(

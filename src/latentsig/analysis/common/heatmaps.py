@@ -11,7 +11,8 @@ from latentsig.core.cohort import Trait
 from latentsig.models.linear import standardise
 from latentsig.stats.structure import leaf_order
 
-_MOST_SAMPLES, _MOST_SIDEBARS = 1000, 5
+_MOST_SAMPLES = 1000
+_MOST_SIDEBARS = 5
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def ordered_heatmap(x: Array, names: Sequence[str], order: Array, traits: Sequen
 
 
 def clustered_heatmap(units: pd.DataFrame, traits: Sequence[Trait]) -> Heatmap:
-    x, rows = units.to_numpy(np.float64), sample_rows(len(units), _MOST_SAMPLES)
+    x = units.to_numpy(np.float64)
+    rows = sample_rows(len(units), _MOST_SAMPLES)
     columns = leaf_order(standardise(x[rows])[0].T)
     return ordered_heatmap(x[:, columns], list(units.columns[columns]), rows[leaf_order(x[rows])], traits)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from latentsig.analysis.common.variable_genes import choose_variable_genes
 from latentsig.core.arrays import Array, Matrix, column_deviations, largest
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Normaliser
@@ -11,7 +12,6 @@ from latentsig.core.recipe import Recipe, UnitSettings
 from latentsig.models.dae import denoiser_encoder, denoiser_job
 from latentsig.models.encoding import encode
 from latentsig.models.training import Job, Trained, train
-from latentsig.preprocess.normalise import fit_and_normalise, most_variable
 from latentsig.stats.basics import correlation
 from latentsig.stats.structure import principal_axes
 
@@ -43,7 +43,7 @@ class LatentSpace:
 
 @dataclass(frozen=True)
 class TrainingData:
-    """Training samples in a space. `squares` is each gene's sum of squares about its mean."""
+    """Normalised training samples and their units. `squares` is each gene's sum of squares about its mean."""
 
     space: LatentSpace
     x: Array
@@ -51,17 +51,24 @@ class TrainingData:
     squares: Array
 
     def take(self, rows: Array) -> "TrainingData":
-        return view_of(self.space, self.x[rows])
+        return training_data(self.space, self.x[rows])
 
 
-def view_of(space: LatentSpace, x: Array) -> TrainingData:
-    return TrainingData(space, x, space.latent.units(x), column_deviations(x).astype(np.float64) ** 2 * len(x))
+def sums_of_squares(x: Array) -> Array:
+    """Each column's, about its mean."""
+    return column_deviations(x).astype(np.float64) ** 2 * len(x)
+
+
+def training_data(latent_space: LatentSpace, x: Array) -> TrainingData:
+    return TrainingData(latent_space, x, latent_space.latent.units(x), sums_of_squares(x))
 
 
 def _distinct(units: Array, variances: Array, settings: UnitSettings) -> Array:
     """Each set of near copies is represented by its most variable member."""
-    alike, kept = np.abs(correlation(units, units)) > settings.merge_above, list[int]()
-    for unit in largest(variances, int((variances >= max(settings.min_variance, 1e-30)).sum())):
+    alike = np.abs(correlation(units, units)) > settings.merge_above
+    varying = int((variances >= max(settings.min_variance, 1e-30)).sum())
+    kept: list[int] = []
+    for unit in largest(variances, varying):
         if not alike[unit, kept].any():
             kept.append(unit)
     return np.sort(np.array(kept, np.intp))
@@ -71,7 +78,8 @@ def latent_of(columns: Array, encoder: Encoder, weights: Array, x: Array, settin
     """Tidy a trained encoder, given rows `x` of its inputs."""
     if settings.fix_signs and encoder.activation != "sigmoid":
         signs = np.where((weights**3).sum(axis=0) < 0, -1, 1).astype(np.float32)
-        encoder, weights = encoder.flipped(signs), weights * signs
+        encoder = encoder.flipped(signs)
+        weights = weights * signs
     units = encode(encoder, x).astype(np.float64)
     variances = units.var(axis=0, ddof=1)
     return LatentUnits(columns, encoder, weights, variances, _distinct(units, variances, settings))
@@ -88,9 +96,11 @@ class Prepared:
 
 
 def prepare(values: Matrix, rows: Array, scale: str, batches: Array | None, recipe: Recipe, seed: int) -> Prepared:
-    normaliser, x = fit_and_normalise(values, rows, scale, recipe.preprocess, batches)
-    columns = most_variable(normaliser, x, recipe.autoencoder.genes)
-    return Prepared(normaliser, x, columns, denoiser_job(x.take(columns, axis=1), recipe.autoencoder, seed))
+    variable = choose_variable_genes(
+        values, rows, scale, recipe.preprocess, recipe.autoencoder.genes, most_probed=len(rows), batches=batches
+    )
+    job = denoiser_job(variable.matrix(), recipe.autoencoder, seed)
+    return Prepared(variable.normaliser, variable.probe, variable.columns, job)
 
 
 def fit_space(prepared: Prepared, recipe: Recipe, device: str, trained: Trained | None = None) -> TrainingData:
@@ -98,16 +108,18 @@ def fit_space(prepared: Prepared, recipe: Recipe, device: str, trained: Trained 
     job = prepared.job
     encoder, weights = denoiser_encoder(job, trained or train(job, device), recipe.autoencoder.activation)
     latent = latent_of(prepared.columns, encoder, weights, job.data[:], recipe.units)
-    return view_of(LatentSpace(prepared.normaliser, latent), prepared.x)
+    return training_data(LatentSpace(prepared.normaliser, latent), prepared.x)
 
 
-def with_components(view: TrainingData, settings: UnitSettings) -> TrainingData:
+def with_components(data: TrainingData, settings: UnitSettings) -> TrainingData:
     """The same samples with principal components in the autoencoder's place."""
-    columns = view.space.latent.columns
-    x = view.x.take(columns, axis=1)
-    axes, _ = principal_axes(x, view.units.shape[1])
-    latent = latent_of(columns, Encoder(((axes, np.zeros(axes.shape[1], np.float32)),), "linear"), axes, x, settings)
-    return replace(view, space=LatentSpace(view.space.normaliser, latent), units=latent.units(view.x))
+    columns = data.space.latent.columns
+    x = data.x.take(columns, axis=1)
+    axes, _ = principal_axes(x, data.units.shape[1])
+    no_bias = np.zeros(axes.shape[1], np.float32)
+    projection = Encoder(((axes, no_bias),), "linear")
+    latent = latent_of(columns, projection, axes, x, settings)
+    return replace(data, space=LatentSpace(data.space.normaliser, latent), units=latent.units(data.x))
 
 
 def require_units(variances: Array, settings: UnitSettings) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from latentsig.analysis.common.outcomes import strata_of, targets_of
+from latentsig.analysis.common.outcomes import kind_of, strata_of, targets_of
+from latentsig.analysis.common.replicates import first_rows
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.stats.basics import basis_of, unit_columns
@@ -27,6 +28,18 @@ _ARRAY_NOISE = 0.4
 _LONE_GAP = 0.4
 _CLEAR_Z = 3.3
 _Z_IF_NESTED = 2.0
+# The members of a unit are more alike than other samples by this much correlation; more, if the units are few.
+_LEAST_EXCESS = 0.02
+_LEAST_EXCESS_IF_FEW = 0.1
+_FEWEST_LARGE_UNITS = 6
+# A set of up to this many samples is small in any cohort.
+_SMALL_SET = 4
+_MOST_OF_A_CLASS = 0.5
+# A shallow lane's nearest neighbours are the deep lanes of its library, so a few neighbours connect them all.
+_LANE_NEIGHBOURS = 4
+# Lanes are looked for only if the upper quartile of this many random pairs is this far beyond lanes' noise.
+_RANDOM_PAIRS = 200
+_UNRELATED_MARGIN = 1.5
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,12 @@ def _sets_of(pairs: Array, samples: int) -> list[Array]:
     return [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) > 1)]
 
 
+def _pairs_of(sets: list[Array]) -> Array:
+    """The first row of each set, with each of its others."""
+    pairs = [(members[0], other) for members in sets for other in members[1:]]
+    return np.array(pairs, np.intp).reshape(-1, 2)
+
+
 def _class_share(members: Array, outcome: Trait | None) -> float:
     """The largest share of any level's samples that these rows hold."""
     if outcome is None or not outcome.levels:
@@ -64,10 +83,10 @@ def _class_share(members: Array, outcome: Trait | None) -> float:
 
 def _lanes(counts: Array, neighbours: Neighbours) -> list[Array]:
     rows = np.arange(len(counts))
-    # A shallow lane's nearest neighbours are the deep lanes of its library, so a few neighbours connect them all.
-    near = np.column_stack([np.repeat(rows, 4), neighbours.rows[:, :4].ravel()])
-    unrelated = np.column_stack([rows, np.random.default_rng(0).permutation(rows)])[:200]
-    if np.quantile(np.minimum(dispersion(counts, unrelated), 1e9), 0.75) < 1.5 * _COUNTING_NOISE:
+    near = np.column_stack([np.repeat(rows, _LANE_NEIGHBOURS), neighbours.rows[:, :_LANE_NEIGHBOURS].ravel()])
+    unrelated = np.column_stack([rows, np.random.default_rng(0).permutation(rows)])[:_RANDOM_PAIRS]
+    background = np.quantile(np.minimum(dispersion(counts, unrelated), 1e9), 0.75)
+    if background < _UNRELATED_MARGIN * _COUNTING_NOISE:
         return []
     return _sets_of(near[dispersion(counts, near) < _COUNTING_NOISE], len(counts))
 
@@ -88,11 +107,11 @@ def find_copies(profiles: Profiles, outcome: Trait | None) -> Array:
         return np.empty((0, 2), np.intp)
     neighbours = nearest_neighbours(profiles.x)
     pairs, gaps = pairs_within_a_gap(neighbours)
-    tight = [members for members in _sets_of(pairs, samples) if _class_share(members, outcome) <= 0.5]
+    tight = [members for members in _sets_of(pairs, samples) if _class_share(members, outcome) <= _MOST_OF_A_CLASS]
 
     def is_small(members: Array) -> bool:
         one_outcome = outcome is not None and np.ptp(outcome.values[members]) == 0
-        return one_outcome or len(members) <= max(4, samples / _MANY_UNITS)
+        return one_outcome or len(members) <= max(_SMALL_SET, samples / _MANY_UNITS)
 
     sets = list(filter(is_small, tight))
     if len(sets) < _FEWEST_UNITS or sum(map(len, sets)) < samples / 3:
@@ -101,10 +120,8 @@ def find_copies(profiles: Profiles, outcome: Trait | None) -> Array:
         ]
     if profiles.counts is not None:
         sets += [members for members in _lanes(profiles.counts, neighbours) if _class_share(members, outcome) < 1]
-    linked = np.array([(members[0], other) for members in sets for other in members[1:]], np.intp).reshape(-1, 2)
-    return np.array(
-        [(members[0], other) for members in _sets_of(linked, samples) for other in members[1:]], np.intp
-    ).reshape(-1, 2)
+    # Sets that overlap become one.
+    return _pairs_of(_sets_of(_pairs_of(sets), samples))
 
 
 def _codes_of(column: Trait) -> Array:
@@ -114,36 +131,46 @@ def _codes_of(column: Trait) -> Array:
 
 
 def _is_constant_within(groups: Array, values: Array) -> bool:
-    return len(np.unique(np.column_stack([groups, values]), axis=0)) == len(np.unique(groups))
+    return len(first_rows(groups, values)) == len(np.unique(groups))
 
 
-def _is_unit(column: Trait, x: Array, groups: Array, outcome: Trait | None) -> bool:
-    codes, known = _codes_of(column), column.known
-    sizes = np.bincount(codes[known])
+def _excess_needed(column: Trait, sizes: Array, nested: bool) -> float | None:
+    """How alike the members of groups of these `sizes` must be to count as units. None if they are not shaped as units
+    are. They are `nested` if each has one outcome."""
     units = len(sizes)
-    if not _FEWEST_UNITS <= units < len(np.unique(groups[known])) or not _is_constant_within(
-        groups[known], codes[known]
-    ):
-        return False
     typical = float(sizes @ sizes / sizes.sum())
-    nested = outcome is not None and _is_constant_within(codes[known], outcome.values[known])
-    least_excess = 0.02
     if column.role == "technical":
         # Otherwise it is a batch, and is tested as one.
         shaped = nested and units >= max(_MANY_UNITS, typical)
-    elif column.role == "clinical" or not nested:
-        shaped = units >= max(_MANY_UNITS, 2 * typical) or (
-            column.role == "unknown" and units > typical and typical <= 4
-        )
-    else:
-        shaped = units >= typical or (units >= 6 and sizes.max() <= len(known) / 4)
-        least_excess = 0.02 if units >= typical else 0.1
-    if not shaped:
+        return _LEAST_EXCESS if shaped else None
+    if column.role == "clinical" or not nested:
+        many = units >= max(_MANY_UNITS, 2 * typical)
+        small = column.role == "unknown" and units > typical and typical <= _SMALL_SET
+        return _LEAST_EXCESS if many or small else None
+    if units >= typical:
+        return _LEAST_EXCESS
+    none_dominates = sizes.max() <= sizes.sum() / _FEWEST_UNITS
+    return _LEAST_EXCESS_IF_FEW if units >= _FEWEST_LARGE_UNITS and none_dominates else None
+
+
+def _is_unit(column: Trait, x: Array, groups: Array, outcome: Trait | None) -> bool:
+    codes = _codes_of(column)
+    rows = column.known
+    sizes = np.bincount(codes[rows])
+    if not _FEWEST_UNITS <= len(sizes) < len(np.unique(groups[rows])):
         return False
+    if not _is_constant_within(groups[rows], codes[rows]):
+        return False
+    nested = outcome is not None and _is_constant_within(codes[rows], outcome.values[rows])
+    least_excess = _excess_needed(column, sizes, nested)
+    if least_excess is None:
+        return False
+    kind = kind_of(column)
     strata = np.zeros(len(x), np.intp) if outcome is None else strata_of(outcome)
-    likeness = likeness_within(x, codes, groups, strata, ordered=column.kind in ("continuous", "ordered"))
-    named_and_nested = nested and column.kind == "classes" and column.role != "clinical"
-    return likeness.excess >= least_excess and likeness.z >= (_Z_IF_NESTED if named_and_nested else _CLEAR_Z)
+    likeness = likeness_within(x, codes, groups, strata, ordered=kind.is_graded)
+    named_and_nested = nested and kind.is_nominal and column.role != "clinical"
+    least_z = _Z_IF_NESTED if named_and_nested else _CLEAR_Z
+    return likeness.excess >= least_excess and likeness.z >= least_z
 
 
 def find_units(
@@ -161,7 +188,8 @@ def find_units(
     names = []
     for column in sorted(columns, key=lambda column: -len(np.unique(column.values[column.known]))):
         if len(column.known) >= len(x) / 2 and _is_unit(column, residuals, groups, outcome):
-            known, codes = column.known, _codes_of(column)
+            known = column.known
+            codes = _codes_of(column)
             firsts = known[np.unique(codes[known], return_index=True)[1]]
             groups = joined(groups, np.column_stack([known, firsts[codes[known]]]))
             names.append(column.name)

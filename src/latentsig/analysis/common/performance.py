@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from latentsig.core.arrays import Array
+from latentsig.stats.basics import exceedance
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Null:
     observed: float
     values: Array
     p: float
+
+    @staticmethod
+    def of(observed: float, values: Array) -> "Null":
+        return Null(observed, values, exceedance(observed, values))
 
     @property
     def exceeded(self) -> bool:
@@ -92,4 +97,6 @@ class Diagnostics:
         if self.confusion is None:
             return None
         counts = self.confusion.to_numpy()
-        return float(1 - counts.trace() / counts.sum()), float(1 - counts.sum(axis=1).max() / counts.sum())
+        wrong = 1 - counts.trace() / counts.sum()
+        wrong_by_majority = 1 - counts.sum(axis=1).max() / counts.sum()
+        return float(wrong), float(wrong_by_majority)

@@ -8,27 +8,34 @@ import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.patients import Profiles, find_copies, find_units, joined
-from latentsig.core.arrays import Array, blocks, largest, sample_rows
+from latentsig.analysis.common.variable_genes import choose_variable_genes
+from latentsig.core.arrays import Array, blocks, largest
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.models.linear import standardise
-from latentsig.preprocess.normalise import fit_normaliser, most_variable, normalise
 from latentsig.stats.structure import outlier_scores
 
 _OUTLYING = 6
 _OVERVIEW_GENES = 2000
+_OVERVIEW_SAMPLES = 500
 _COUNTED_GENES = 500
+_MOSTLY_MISSING = 0.5
+# A sample has few reads if the median sample has this many times more.
+_FEW_READS = 20
 
 
 def overview(cohort: Cohort, settings: PreprocessSettings) -> Profiles:
     """The most variable genes, normalised, for comparing samples with each other. No model is fitted to this."""
-    values, rows = cohort.values, np.arange(len(cohort.samples))
-    fitted, x = fit_normaliser(values, rows, cohort.scale, settings.gene_wise())
-    probe = normalise(fitted, values, sample_rows(len(rows), 500)) if x is None else x
-    columns = most_variable(fitted, probe, _OVERVIEW_GENES)
-    x = normalise(fitted, values, rows, columns=columns) if x is None else x.take(columns, axis=1)
+    values = cohort.values
+    rows = np.arange(len(cohort.samples))
+    variable = choose_variable_genes(
+        values, rows, cohort.scale, settings.gene_wise(), _OVERVIEW_GENES, most_probed=_OVERVIEW_SAMPLES
+    )
+    fitted = variable.normaliser
+    columns = variable.columns
+    x = variable.matrix()
     if cohort.scale != "counts":
         return Profiles(x, fitted.spread[columns], fitted.fill[columns], fitted.levels_all)
     strongest = fitted.kept[largest(fitted.fill, _COUNTED_GENES)]
@@ -42,20 +49,23 @@ def profiles_of(units: pd.DataFrame) -> Profiles:
     return Profiles(x, np.nan_to_num(deviations, posinf=0), means)
 
 
+def _row_summaries(values: Array) -> tuple[Array, Array, Array]:
+    """Each row's missing share, range and total."""
+    span = np.fmax.reduce(values, 1) - np.fmin.reduce(values, 1)
+    return np.isnan(values).mean(axis=1), span, np.nansum(values, 1)
+
+
 def outliers_in(cohort: Cohort, x: Array) -> pd.DataFrame:
     """Samples that lie far from all others, or that failed: mostly missing, constant, or with a twentieth of the
     reads."""
-    values, distance = cohort.values, outlier_scores(x)
-    parts = [
-        (np.isnan(b).mean(axis=1), np.fmax.reduce(b, 1) - np.fmin.reduce(b, 1), np.nansum(b, 1))
-        for rows in blocks(*values.shape)
-        for b in [values[rows]]
-    ]
+    values = cohort.values
+    distance = outlier_scores(x)
+    parts = [_row_summaries(values[rows]) for rows in blocks(*values.shape)]
     missing, span, total = map(np.concatenate, zip(*parts, strict=True))
     findings = {
-        "mostly missing": missing > 0.5,
+        "mostly missing": missing > _MOSTLY_MISSING,
         "constant": (span == 0) & (values.shape[1] > 1),
-        "few reads": (total < np.median(total) / 20) & (cohort.scale == "counts"),
+        "few reads": (total < np.median(total) / _FEW_READS) & (cohort.scale == "counts"),
         "far from the others": distance > _OUTLYING,
     }
     table = pd.DataFrame(
@@ -102,7 +112,9 @@ def find_patients(
 ) -> Screened:
     """A stated patient column stands. Otherwise columns that act as one are used, and copies count as one patient, if
     there are over `tolerated` of them a sample."""
-    groups, names, origins = cohort.groups, tuple[str, ...](), [cohort.grouped_by] if cohort.grouped_by else []
+    groups = cohort.groups
+    names: tuple[str, ...] = ()
+    origins = [cohort.grouped_by] if cohort.grouped_by else []
     if cohort.group_column is None:
         groups, names = find_units(profiles.x, groups, columns, outcome)
         origins += [f'column "{name}", whose samples are alike' for name in names]

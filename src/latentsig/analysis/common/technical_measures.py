@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from latentsig.analysis.common.outcomes import strata_of, targets_of
+from latentsig.analysis.common.outcomes.continuous import ContinuousOutcome
 from latentsig.analysis.common.patients import Profiles
 from latentsig.core.arrays import Array, blocks, largest, row_medians, sample_rows
 from latentsig.core.cohort import Cohort, Trait, is_logged
@@ -12,11 +13,14 @@ from latentsig.preprocess.levelling import fit_levelling, floor_of, level_offset
 from latentsig.stats.basics import basis_of, ranks
 from latentsig.stats.conditional import dependence
 
-DEPTH, DETECTED, MISSING = "sequencing depth or overall level", "genes detected", "missing share"
+DEPTH = "sequencing depth or overall level"
+DETECTED = "genes detected"
+MISSING = "missing share"
 MEASURED = (DEPTH, DETECTED, MISSING)
 
 _MOST_GENES = 10_000
 _TRACE_P = 0.005
+_WEAK_QUANTILE = 0.25
 # Biology switches some genes off in one class. A technical loss is broader than this share of genes.
 _SWITCHED_SHARE = 0.1
 # Less variation than this, in log2 units and as a share of genes, explains nothing.
@@ -27,9 +31,10 @@ _LEAST_SHARE_SD = 0.005
 def _leaves_a_trace(profiles: Profiles, targets: Array) -> bool:
     """Whether, after levelling, the outcome still goes with the noise of a sample or with the level of its weak genes.
     Those are what is left of a difference in depth."""
-    weak = profiles.levels <= np.quantile(profiles.levels, 0.25)
-    traces = row_medians(np.abs(profiles.x)), row_medians(profiles.x[:, weak])
-    return any(dependence(ranks(trace)[:, None], targets)[1] < _TRACE_P for trace in traces)
+    weak = profiles.levels <= np.quantile(profiles.levels, _WEAK_QUANTILE)
+    noise = row_medians(np.abs(profiles.x))
+    weak_level = row_medians(profiles.x[:, weak])
+    return any(dependence(ranks(trace)[:, None], targets)[1] < _TRACE_P for trace in (noise, weak_level))
 
 
 def _depths(x: Array, cohort: Cohort, profiles: Profiles, outcome: Trait) -> Array:
@@ -68,7 +73,7 @@ def measured_columns(cohort: Cohort, profiles: Profiles, outcome: Trait) -> list
     if zero is not None:
         found[DETECTED] = 1 - _broad_share(x <= zero, targets)
     return [
-        Trait(name, "continuous", values.astype(float), role="technical")
+        Trait(name, ContinuousOutcome.name, values.astype(float), role="technical")
         for name, values in found.items()
         if values.std() >= (_LEAST_DEPTH_SD if name == DEPTH else _LEAST_SHARE_SD)
     ]

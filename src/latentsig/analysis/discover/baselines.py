@@ -1,88 +1,92 @@
-"""Other ways to predict the outcome, and other traits to predict, on the same fold as the signature."""
+"""Other ways to predict the outcome, on the same fold as the signature."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from latentsig.analysis.common.latent import TrainingData, with_components
-from latentsig.analysis.common.outcomes import TASKS, targets_of
-from latentsig.analysis.discover.fit import FittedSignature, rank_genes
+from latentsig.analysis.common.latent import with_components
+from latentsig.analysis.common.outcomes import kind_of, targets_of
+from latentsig.analysis.discover.candidates import rank_genes
+from latentsig.analysis.discover.fit import FittedSignature
 from latentsig.analysis.discover.study import Fold
-from latentsig.core.arrays import Array, largest
+from latentsig.core.arrays import Array
 from latentsig.core.seeds import derive, generator
 from latentsig.models.linear import fit_lasso, fit_ridge, predict_linear, standardise
 from latentsig.models.predictor import fit_predictor, predict
-from latentsig.models.svr import predict_svr
 
-SIGNATURE, COVARIATES, COMBINED = "signature", "covariates alone", "covariates and genes"
+COVARIATES = "covariates alone"
+COMBINED = "covariates and genes"
 _COVARIATE_PENALTY = 0.5
+
+
+def _refitted(fold: Fold, fit: FittedSignature, x: Array, test_x: Array) -> Array:
+    return fit.refit_and_predict(x, fold.train_outcome, test_x, fold.study.recipe, fold.split.seed)
+
+
+def _on_genes(fold: Fold, fit: FittedSignature, genes: Array) -> Array:
+    return _refitted(fold, fit, fold.training.view.x[:, genes], fold.test_x[:, genes])
+
+
+def _top_by_t(fold: Fold, fit: FittedSignature) -> Array:
+    return _on_genes(fold, fit, fit.ranked.tests.strongest(fold.training.eligible, len(fit.genes)))
+
+
+def _lasso(fold: Fold) -> Array:
+    eligible = fold.training.eligible
+    # A slice spares a copy of the matrix.
+    genes = slice(None) if eligible.all() else eligible
+    random = generator(fold.split.seed, "lasso")
+    model = fit_lasso(fold.training.view.x[:, genes], targets_of(fold.train_outcome), random)
+    return predict_linear(model, fold.test_x[:, genes])
+
+
+def _by_components(fold: Fold, fit: FittedSignature) -> Array:
+    recipe = fold.study.recipe
+    training = replace(fold.training, view=with_components(fold.training.view, recipe.units))
+    ranked = rank_genes(training, targets_of(fold.train_outcome), recipe, fold.split.seed)
+    return _on_genes(fold, fit, ranked.candidates[: len(fit.genes)])
+
+
+def _units_alone(fold: Fold, fit: FittedSignature) -> Array:
+    data = fold.training.view
+    latent = data.space.latent
+    units = latent.usable if len(latent.usable) else slice(None)
+    return _refitted(fold, fit, data.units[:, units], latent.units(fold.test_x)[:, units])
+
+
+def _standardised(covariates: Array, train: Array) -> Array:
+    """By the training rows, whose means also fill the gaps."""
+    observed_means = np.ma.masked_invalid(covariates[train]).mean(axis=0).filled(0)
+    filled = np.where(np.isnan(covariates), observed_means, covariates)
+    _, mean, deviation = standardise(filled[train])
+    return (filled - mean) / deviation
 
 
 def _with_covariates(fold: Fold, covariates: Array, size: int) -> dict[str, Array]:
     """The covariates' own model, and that model plus a signature of what it leaves unexplained. Genes that were chosen
     on the outcome itself would fit the training samples too well, and crowd the covariates out."""
-    train, test, recipe, seed = fold.split.train, fold.split.test, fold.study.recipe, fold.split.seed
-    seen = np.ma.masked_invalid(covariates[train]).mean(axis=0).filled(0)
-    filled = np.where(np.isnan(covariates), seen, covariates)
-    _, mean, deviation = standardise(filled[train])
-    z, targets = (filled - mean) / deviation, targets_of(fold.known)
-    clinical = predict_linear(fit_ridge(z[train], targets, _COVARIATE_PENALTY, TASKS[fold.known.kind].probabilities), z)
-    unexplained = targets - clinical[train]
-    genes = rank_genes(fold.training, unexplained, recipe, derive(seed, "added")).candidates[:size]
-    added = fit_predictor(fold.training.view.x[:, genes], unexplained, False, recipe.prediction, seed)
-    return {COVARIATES: clinical[test], COMBINED: clinical[test] + predict(added, fold.test_x[:, genes])}
+    split = fold.split
+    recipe = fold.study.recipe
+    kind = kind_of(fold.study.outcome)
+    targets = kind.targets(fold.train_outcome)
+    z = _standardised(covariates, split.train)
+    clinical_model = fit_ridge(z[split.train], targets, _COVARIATE_PENALTY, kind.predicts_probabilities)
+    clinical = predict_linear(clinical_model, z)
+
+    unexplained = targets - clinical[split.train]
+    genes = rank_genes(fold.training, unexplained, recipe, derive(split.seed, "added")).candidates[:size]
+    gene_model = fit_predictor(fold.training.view.x[:, genes], unexplained, False, recipe.prediction, split.seed)
+    added = predict(gene_model, fold.test_x[:, genes])
+    return {COVARIATES: clinical[split.test], COMBINED: clinical[split.test] + added}
 
 
-def rival_predictions(fold: Fold, fit: FittedSignature) -> dict[str, Array]:
-    training, view, recipe, seed = fold.training, fold.training.view, fold.study.recipe, fold.split.seed
-    known, size, usable = fold.known, len(fit.genes), fold.training.view.space.latent.usable
-
-    def on_genes(genes: Array) -> Array:
-        return predict(fit.rival(view.x[:, genes], known, recipe, seed), fold.test_x[:, genes])
-
-    by_components = rank_genes(
-        replace(training, view=with_components(view, recipe.units)), targets_of(known), recipe, seed
-    )
-    units = usable if len(usable) else slice(None)
-    eligible = slice(None) if training.eligible.all() else training.eligible
-    lasso = fit_lasso(view.x[:, eligible], targets_of(known), generator(seed, "lasso"))
-    rivals = {
-        "top genes by moderated t": on_genes(largest(np.where(training.eligible, fit.ranked.tests.f, -1), size)),
-        "LASSO": predict_linear(lasso, fold.test_x[:, eligible]),
-        "PCA in the autoencoder's place": on_genes(by_components.candidates[:size]),
-        "units alone": predict(
-            fit.rival(view.units[:, units], known, recipe, seed),
-            view.space.latent.units(fold.test_x)[:, units],
-        ),
+def baseline_predictions(fold: Fold, fit: FittedSignature) -> dict[str, Array]:
+    predictions = {
+        "top genes by moderated t": _top_by_t(fold, fit),
+        "LASSO": _lasso(fold),
+        "PCA in the autoencoder's place": _by_components(fold, fit),
+        "units alone": _units_alone(fold, fit),
     }
-    return rivals if fold.study.covariates is None else rivals | _with_covariates(fold, fold.study.covariates, size)
-
-
-def feature_sets(view: TrainingData, fit: FittedSignature, x: Array, q: float) -> dict[str, Array]:
-    """The dAsthma paper's five feature sets, for rows `x` of the view's space. A set may be empty."""
-    latent = view.space.latent
-    units = latent.units(x)
-    return {
-        "variable units": units[:, latent.usable],
-        "kept units": units[:, fit.ranked.units],
-        "candidate genes": x[:, fit.ranked.candidates],
-        "signature genes": x[:, fit.genes],
-        "differential genes": x[:, fit.ranked.tests.under(q)],
-    }
-
-
-def trait_predictions(fold: Fold, fit: FittedSignature) -> dict[tuple[str, str, str], Array]:
-    """Predictions for the fold's test samples, by (trait, features, model), from features that the fold chose."""
-    study, view, predictions = fold.study, fold.training.view, {}
-    if not study.traits:
-        return {}
-    ours, theirs = (feature_sets(view, fit, x, study.recipe.evaluation.differential_q) for x in (view.x, fold.test_x))
-    for trait in study.traits:
-        known = trait.take(fold.split.train).known
-        y = trait.values[fold.split.train][known]
-        for name, x in ours.items():
-            if x.shape[1] and len(y) > 2:
-                lasso = fit_lasso(x[known], y[:, None], generator(fold.split.seed, trait.name))
-                predictions[trait.name, name, "SVR"] = predict_svr(x[known], y, theirs[name], study.recipe.regression)
-                predictions[trait.name, name, "LASSO"] = predict_linear(lasso, theirs[name])[:, 0]
+    if fold.study.covariates is not None:
+        predictions |= _with_covariates(fold, fold.study.covariates, len(fit.genes))
     return predictions

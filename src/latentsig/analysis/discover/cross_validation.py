@@ -1,134 +1,78 @@
-"""Nested cross-validation and its nulls, fold by fold, so that a worker holds one training matrix at a time."""
+"""Repeated nested cross-validation: cutting it into tasks, and putting their results together."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 
 import numpy as np
 
-from latentsig.analysis.common.confounders import OutOfFoldScores
-from latentsig.analysis.common.outcomes import score, split, targets_of
-from latentsig.analysis.discover.baselines import SIGNATURE, rival_predictions, trait_predictions
-from latentsig.analysis.discover.fit import FittedSignature, fit_signature, scores_by_size
-from latentsig.analysis.discover.study import Fold, Split, Study
+from latentsig.analysis.common.outcomes import has_metric, kind_of, metric_of, stratified_folds
+from latentsig.analysis.common.performance import Performance
+from latentsig.analysis.discover.folds import FoldResult, FoldTask, TaskResult, run_fold, train_in_one_batch
+from latentsig.analysis.discover.nulls import NullPlan, NullRuns, join_folds, join_repeats, join_shares
+from latentsig.analysis.discover.study import Split, Study, in_sample_order
 from latentsig.core.arrays import Array
-from latentsig.core.parallel import Runner, checkpoint
+from latentsig.core.cohort import Trait
+from latentsig.core.parallel import Runner
 from latentsig.core.seeds import derive, generator
-from latentsig.models.predictor import predict
-from latentsig.models.training import Trained, train_together
-from latentsig.stats.resampling import matched_panels, permutations
+from latentsig.stats.metrics import cross_validated_interval
+from latentsig.stats.resampling import permutations
 
-_DROPOUT_DRAWS, _DROPOUT_SHARE = 20, 0.25
 _MOST_BATCHES_LEFT_OUT = 20
-# For the progress bar: rough costs, in random panels.
-_PERMUTATION_STEPS, _FOLD_STEPS = 10, 100
-
-
-@dataclass(frozen=True)
-class FoldTask:
-    """One task. `donors` holds the permutations to run, and `panels` the random panels to score, out of the fold's
-    `panel_count`. Several tasks may share a fold's nulls; only the `main` one judges the signature."""
-
-    split: Split
-    main: bool = True
-    first_repeat: bool = False
-    donors: dict[int, Array] = field(default_factory=dict)
-    panels: range = range(0)
-    panel_count: int = 0
-    trained: Trained | None = None
-
-
-@dataclass(frozen=True)
-class FoldResult:
-    """One fold. `genes` index the study's; `dropout` is the fall in the metric for each share of importance lost."""
-
-    split: Split
-    genes: Array
-    predictions: dict[str, Array]
-    by_size: Array
-    dropout: float
-    traits: dict[tuple[str, str, str], Array]
-
-
-@dataclass(frozen=True)
-class TaskResult:
-    """`permuted` holds the test samples' predictions under each permutation, and `panels` each panel's metric."""
-
-    judged: FoldResult | None
-    permuted: list[Array]
-    panels: list[float]
+# A batch is left out only if it and the rest each have this many samples.
+_FEWEST_A_SIDE = 4
 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """`folds` run repeat by repeat. Each run under a null uses one repeat's folds, and the repeats take turns.
-    `permuted` and `panels` are those runs' mean metrics. `left_out` is by batch code."""
+    """`repeats` holds each repeat's folds, `nulls` is by the name of the score, and `left_out` by batch code."""
 
-    folds: list[FoldResult]
-    shuffled: list[OutOfFoldScores]
-    permuted: Array
-    panels: Array
+    outcome: Trait
+    repeats: list[list[FoldResult]]
+    nulls: dict[str, NullRuns]
     left_out: dict[int, FoldResult]
 
+    @property
+    def folds(self) -> list[FoldResult]:
+        return [fold for repeat in self.repeats for fold in repeat]
 
-def _dropout(fold: Fold, fit: FittedSignature) -> float:
-    importance = fit.ranked.importance[: len(fit.genes)] + 1e-12
-    x, typical = fold.test_x[:, fit.genes], fold.training.view.x[:, fit.genes].mean(axis=0)
-    lost = generator(fold.split.seed, "dropout").random((_DROPOUT_DRAWS, len(typical))) < _DROPOUT_SHARE
-    scores = [score(fold.hidden, predict(fit.predictor, np.where(mask, typical, x))) for mask in lost]
-    share = float((lost @ importance).mean() / importance.sum())
-    return (score(fold.hidden, fit.predict(fold.test_x)) - float(np.mean(scores))) / max(share, 1e-9)
+    def metric_in(self, fold: FoldResult, name: str) -> float:
+        return metric_of(self.outcome.take(fold.split.test), fold.predictions[name])
 
+    def metrics(self, name: str) -> Array:
+        """A score's or baseline's metric in each fold."""
+        return np.array([self.metric_in(fold, name) for fold in self.folds])
 
-def _judge(fold: Fold, fit: FittedSignature, first_repeat: bool) -> FoldResult:
-    view, recipe = fold.training.view, fold.study.recipe
-    return FoldResult(
-        fold.split,
-        view.space.normaliser.kept[fit.genes],
-        {SIGNATURE: fit.predict(fold.test_x), **rival_predictions(fold, fit)},
-        scores_by_size(fit.ranked, view.x, fold.known, fold.test_x, fold.hidden, recipe, fold.split.seed),
-        _dropout(fold, fit),
-        trait_predictions(fold, fit) if first_repeat else {},
-    )
+    def interval(self, by_fold: Array) -> tuple[float, float]:
+        return cross_validated_interval(by_fold, len(self.repeats[0]))
 
+    def performance(self, by_fold: Array) -> Performance:
+        low, high = self.interval(by_fold)
+        # Refitting adds to the variance, so the patients count as fewer than they would for a fixed score.
+        share = 1 - 1 / len(self.repeats[0])
+        return kind_of(self.outcome).performance(self.outcome, float(by_fold.mean()), low, high, share)
 
-def _permuted(fold: Fold, index: int, donors: Array) -> Array:
-    """All that sees labels, run again with each sample carrying its donor's."""
-    checkpoint(_PERMUTATION_STEPS)
-    known = fold.study.outcome.take(donors[fold.split.train])
-    fit = fit_signature(fold.training, known, fold.study.recipe, derive(fold.split.seed, "permuted", index))
-    return fit.predict(fold.test_x)
+    def by_repeat(self, name: str) -> list[Array]:
+        """Each repeat's predictions, in the order of the samples."""
+        ordered = []
+        for folds in self.repeats:
+            tests = [fold.split.test for fold in folds]
+            ordered.append(in_sample_order(tests, [fold.predictions[name] for fold in folds]))
+        return ordered
 
-
-def _random_panels(fold: Fold, fit: FittedSignature, wanted: range, count: int) -> list[float]:
-    view, recipe, seed = fold.training.view, fold.study.recipe, fold.split.seed
-    fitted, eligible = view.space.normaliser, np.flatnonzero(fold.training.eligible)
-    means, deviations = fitted.centre + view.x.mean(axis=0) * fitted.spread, np.sqrt(view.squares) * fitted.spread
-    places = eligible.searchsorted(fit.genes)
-    panels = eligible[matched_panels(means[eligible], deviations[eligible], places, count, generator(seed, "panels"))]
-    scores, known, hidden = [], fold.known, fold.hidden
-    for index in wanted:
-        checkpoint(1)
-        predictor = fit.rival(view.x.take(panels[index], axis=1), known, recipe, seed + index)
-        scores.append(score(hidden, predict(predictor, fold.test_x.take(panels[index], axis=1))))
-    return scores
-
-
-def run_fold(study: Study, work: FoldTask) -> TaskResult:
-    checkpoint(_FOLD_STEPS)
-    fold = Fold.of(study, work.split, work.trained)
-    fit = fit_signature(fold.training, fold.known, study.recipe, work.split.seed)
-    return TaskResult(
-        _judge(fold, fit, work.first_repeat) if work.main else None,
-        [_permuted(fold, index, donors) for index, donors in work.donors.items()],
-        _random_panels(fold, fit, work.panels, work.panel_count) if work.panels else [],
-    )
+    def pooled(self, name: str) -> tuple[Array, Array]:
+        """The test rows of all folds, and their predictions."""
+        rows = np.concatenate([fold.split.test for fold in self.folds])
+        return rows, np.vstack([fold.predictions[name] for fold in self.folds])
 
 
 def repeated_folds(study: Study) -> list[Array]:
-    """Each sample's fold, for each repeat."""
-    settings, seed = study.recipe.evaluation, study.recipe.seed
+    """One partition a repeat: each sample's fold."""
+    settings = study.recipe.evaluation
     return [
-        split(study.outcome, study.groups, settings.folds, generator(seed, "folds", r)) for r in range(settings.repeats)
+        stratified_folds(study.outcome, study.groups, settings.folds, generator(study.recipe.seed, "folds", repeat))
+        for repeat in range(settings.repeats)
     ]
 
 
@@ -136,16 +80,12 @@ def _batch_splits(study: Study) -> dict[int, Split]:
     """The largest batches in which the metric is defined. Their patients' other samples leave training too."""
     if study.batches is None:
         return {}
-    splits, outcome = {}, study.outcome
+    splits = {}
     sizes = np.bincount(study.batches[study.batches >= 0])
     for batch in np.argsort(-sizes, kind="stable")[:_MOST_BATCHES_LEFT_OUT]:
         test = np.flatnonzero(study.batches == batch)
         train = np.flatnonzero(~np.isin(study.groups, study.groups[test]))
-        sides = outcome.take(train), outcome.take(test)
-        if all(
-            len(side.values) > 3 and np.ptp(side.values) > 0 and np.isfinite(score(side, targets_of(side)))
-            for side in sides
-        ):
+        if all(len(rows) >= _FEWEST_A_SIDE and has_metric(study.outcome.take(rows)) for rows in (train, test)):
             splits[int(batch)] = Split(train, test, derive(study.recipe.seed, "batch", batch))
     return splits
 
@@ -154,64 +94,76 @@ def _portion(count: int, share: int, shares: int) -> range:
     return range(count * share // shares, count * (share + 1) // shares)
 
 
-def _repeat_works(study: Study, repeat: int, fold_of: Array, donors: Array, shares: int) -> list[FoldTask]:
-    """Fold by fold. Each share refits its fold's label-free half."""
+@dataclass(frozen=True)
+class _RepeatPlan:
+    """`tasks` holds those of each fold, and `donors` the permutations that fall to this repeat."""
+
+    donors: Array
+    tasks: list[list[FoldTask]]
+
+
+def _plan_repeat(study: Study, repeat: int, fold_of: Array, shares: int) -> _RepeatPlan:
+    """The repeats divide the nulls between them, and a fold's `shares` divide them again. Each share refits its fold's
+    label-free half."""
     settings = study.recipe.evaluation
+    seed = study.recipe.seed
+    shuffles = len(_portion(settings.permutations, repeat, settings.repeats))
     panels = len(_portion(settings.random_panels, repeat, settings.repeats))
-    return [
-        FoldTask(
-            Split.of(fold_of == k, derive(study.recipe.seed, "fold", repeat, k)),
-            main=share == 0,
-            first_repeat=repeat == 0,
-            donors={i: donors[i] for i in _portion(len(donors), share, shares)},
-            panels=_portion(panels, share, shares),
-            panel_count=panels,
+    donors = permutations(study.outcome.values, study.groups, fold_of, shuffles, generator(seed, "null", repeat))
+    plans = []
+    for share in range(shares):
+        own_donors = {index: donors[index] for index in _portion(shuffles, share, shares)}
+        plans.append(NullPlan(own_donors, _portion(panels, share, shares), panels))
+    tasks = []
+    for fold in range(settings.folds):
+        split = Split.of(fold_of == fold, derive(seed, "fold", repeat, fold))
+        tasks.append(
+            [FoldTask(split, main=share == 0, first_repeat=repeat == 0, nulls=plan) for share, plan in enumerate(plans)]
         )
-        for k in range(settings.folds)
-        for share in range(shares)
-    ]
+    return _RepeatPlan(donors, tasks)
 
 
-def in_sample_order(tests: list[Array], predictions: list[Array]) -> Array:
-    """One repeat's predictions, from each fold's test rows and their own."""
-    return np.vstack(predictions)[np.argsort(np.concatenate(tests))]
+def _collect_repeat(
+    outcome: Trait, plan: _RepeatPlan, results: Iterator[TaskResult]
+) -> tuple[list[FoldResult], dict[str, NullRuns]]:
+    """Take one repeat's results: its folds, and each score's nulls."""
+    by_fold = [list(islice(results, len(tasks))) for tasks in plan.tasks]
+    mains = [shares[0] for shares in by_fold]
+    folds = [main.fold for main in mains if main.fold]
+    tests = [fold.split.test for fold in folds]
+    nulls = {}
+    for name in mains[0].nulls:
+        joined = []
+        for shares in by_fold:
+            joined.append(join_shares([share.nulls[name] for share in shares]))
+        nulls[name] = join_folds(outcome, tests, plan.donors, joined)
+    return folds, nulls
 
 
-def evaluate(study: Study, folds: list[Array], runner: Runner) -> CrossValidation:
-    settings, outcome = study.recipe.evaluation, study.outcome
+def cross_validate(study: Study, partitions: list[Array], runner: Runner) -> CrossValidation:
+    settings = study.recipe.evaluation
     # The nulls are cut only as finely as there are workers to feed.
-    shares = -(-runner.workers // (settings.folds * settings.repeats))
-    donors, works = [], []
-    for repeat, fold_of in enumerate(folds):
-        count = len(_portion(settings.permutations, repeat, settings.repeats))
-        random = generator(study.recipe.seed, "null", repeat)
-        donors.append(permutations(outcome.values, study.groups, fold_of, count, random))
-        works += _repeat_works(study, repeat, fold_of, donors[-1], shares)
-    by_batch = _batch_splits(study)
-    works += [FoldTask(split) for split in by_batch.values()]
-    if study.device == "gpu" and study.space is None:
-        works = train_in_one_batch(study, works)
-    steps = sum(_FOLD_STEPS + _PERMUTATION_STEPS * len(work.donors) + len(work.panels) for work in works)
-    done = iter(runner.map(run_fold, study, works, "Cross-validation and nulls", steps))
+    shares = ceil(runner.workers / (settings.folds * settings.repeats))
+    plans = [_plan_repeat(study, repeat, fold_of, shares) for repeat, fold_of in enumerate(partitions)]
+    batch_splits = _batch_splits(study)
+    tasks = []
+    for plan in plans:
+        for fold_tasks in plan.tasks:
+            tasks += fold_tasks
+    tasks += [FoldTask(split) for split in batch_splits.values()]
+    if study.device == "gpu" and study.shared_space is None:
+        tasks = train_in_one_batch(study, tasks)
 
-    judged, shuffled, permuted, panels = list[FoldResult](), [], [], []
-    for own_donors, fold_of in zip(donors, folds, strict=True):
-        by_fold = [list(islice(done, shares)) for _ in range(settings.folds)]
-        tests = [np.flatnonzero(fold_of == k) for k in range(settings.folds)]
-        judged += [part.judged for parts in by_fold for part in parts if part.judged]
-        panels.append(np.mean([[value for part in parts for value in part.panels] for parts in by_fold], axis=0))
-        predictions = [[one for part in parts for one in part.permuted] for parts in by_fold]
-        for rows, *own in zip(own_donors, *predictions, strict=True):
-            run = OutOfFoldScores(outcome.take(rows), in_sample_order(tests, own))
-            shuffled.append(run)
-            permuted.append(np.mean([score(run.outcome.take(test), run.scores[test]) for test in tests]))
-    left_out = dict(zip(by_batch, (part.judged for part in done if part.judged), strict=True))
-    return CrossValidation(judged, shuffled, np.array(permuted), np.concatenate(panels), left_out)
+    steps = sum(task.steps for task in tasks)
+    results = iter(runner.map(run_fold, study, tasks, "Cross-validation and nulls", steps))
 
-
-def train_in_one_batch(study: Study, works: list[FoldTask]) -> list[FoldTask]:
-    """A GPU trains all folds' autoencoders in about the time of one."""
-    splits = {work.split.seed: work.split for work in works}
-    jobs = [study.prepare(one.train, seed).job for seed, one in splits.items()]
-    trained = dict(zip(splits, train_together(jobs, study.device), strict=True))
-    return [replace(work, trained=trained[work.split.seed]) for work in works]
+    repeats = []
+    runs: dict[str, list[NullRuns]] = {}
+    for plan in plans:
+        folds, repeat_nulls = _collect_repeat(study.outcome, plan, results)
+        repeats.append(folds)
+        for name, own in repeat_nulls.items():
+            runs.setdefault(name, []).append(own)
+    nulls = {name: join_repeats(by_repeat) for name, by_repeat in runs.items()}
+    batch_folds = [result.fold for result in results if result.fold]
+    return CrossValidation(study.outcome, repeats, nulls, dict(zip(batch_splits, batch_folds, strict=True)))

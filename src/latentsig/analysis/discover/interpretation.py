@@ -13,6 +13,7 @@ from latentsig.analysis.discover.fit import FittedSignature
 from latentsig.analysis.discover.result import Biology
 from latentsig.analysis.enrich.run import enrich_lists, enrich_rankings
 from latentsig.analysis.network.run import explore_network
+from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, GeneSets, Trait
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
@@ -30,9 +31,17 @@ class Knowledge:
     edges: pd.DataFrame | None = None
 
 
+def _proposed_by(by_unit: list[Array], chosen: Array) -> set[int]:
+    """The top genes of the units that `chosen` marks."""
+    genes: set[int] = set()
+    for unit in np.flatnonzero(chosen):
+        genes.update(by_unit[unit])
+    return genes
+
+
 def interpret(
     cohort: Cohort,
-    view: TrainingData,
+    data: TrainingData,
     fit: FittedSignature,
     traits: Sequence[Trait],
     knowledge: Knowledge,
@@ -40,16 +49,18 @@ def interpret(
     runner: Runner,
     journal: Journal,
 ) -> Biology:
-    latent, ranked, kept = view.space.latent, fit.ranked, view.space.normaliser.kept
-    labels, names = cohort.labels[kept], latent.names[ranked.units]
+    latent = data.space.latent
+    kept = data.space.normaliser.kept
+    ranked = fit.ranked
+    labels = cohort.labels[kept]
+    names = latent.names[ranked.units]
     traits = list({trait.name: trait for trait in traits}.values())
-    units = pd.DataFrame(view.units, pd.Index(cohort.samples, name="sample"), latent.names).iloc[:, latent.usable]
+    units = pd.DataFrame(data.units, pd.Index(cohort.samples, name="sample"), latent.names).iloc[:, latent.usable]
     weights = pd.DataFrame(latent.weights[:, ranked.units], labels[latent.columns], names)
 
     signs = np.where(ranked.association < 0, -1, 1)
-    positive, negative = (
-        {g for genes, s in zip(ranked.by_unit, signs, strict=True) if s == sign for g in genes} for sign in (1, -1)
-    )
+    positive = _proposed_by(ranked.by_unit, signs > 0)
+    negative = _proposed_by(ranked.by_unit, signs < 0)
     unit_enrichment = enrich_rankings(weights, knowledge.collections, recipe, runner, _SETS_A_UNIT)
     gene_enrichment = enrich_lists({"genes": labels[fit.genes]}, labels, knowledge.collections, recipe)
     # The autoencoder saw only the most variable genes, so those are the background of its own.

@@ -7,14 +7,29 @@ import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.latent import TrainingData
-from latentsig.analysis.common.outcomes import TASKS, fit_panel, score, targets_of
-from latentsig.analysis.discover.baselines import feature_sets
+from latentsig.analysis.common.outcomes import kind_of, metric_of, targets_of
+from latentsig.analysis.common.panels import draw_panels, fit_panel
 from latentsig.analysis.discover.fit import FittedSignature
 from latentsig.analysis.discover.study import Study
 from latentsig.core.arrays import Array
 from latentsig.core.parallel import Runner, checkpoint
 from latentsig.core.seeds import derive, generator
 from latentsig.models.predictor import predict
+
+_RANDOM = "random genes"
+
+
+def feature_sets(data: TrainingData, fit: FittedSignature, x: Array, q: float) -> dict[str, Array]:
+    """The paper's five feature sets, for rows `x` that were normalised as `data` were. A set may be empty."""
+    latent = data.space.latent
+    units = latent.units(x)
+    return {
+        "variable units": units[:, latent.usable],
+        "kept units": units[:, fit.ranked.units],
+        "candidate genes": x[:, fit.ranked.candidates],
+        "signature genes": x[:, fit.genes],
+        "differential genes": x[:, fit.ranked.tests.under(q)],
+    }
 
 
 @dataclass(frozen=True)
@@ -25,29 +40,38 @@ class _Trial:
     seed: int
 
 
-def _pooled_score(shared: tuple[Study, list[Array], dict[str, Array]], trial: _Trial) -> float:
+def _pooled_metric(shared: tuple[Study, list[Array], dict[str, Array]], trial: _Trial) -> float:
     checkpoint()
-    study, folds, sets = shared
-    x = sets[trial.features] if trial.columns is None else sets[trial.features][:, trial.columns]
+    study, partitions, sets = shared
+    x = sets[trial.features]
+    if trial.columns is not None:
+        x = x[:, trial.columns]
+    fold_of = partitions[trial.repeat]
     predictions = np.empty(targets_of(study.outcome).shape)
-    for fold in np.unique(folds[trial.repeat]):
-        test = folds[trial.repeat] == fold
-        predictions[test] = predict(fit_panel(x[~test], study.outcome.take(~test), study.recipe, trial.seed), x[test])
-    return score(study.outcome, predictions)
+    for fold in np.unique(fold_of):
+        test = fold_of == fold
+        model = fit_panel(x[~test], study.outcome.take(~test), study.recipe, trial.seed)
+        predictions[test] = predict(model, x[test])
+    return metric_of(study.outcome, predictions)
 
 
 def paper_style(
-    study: Study, view: TrainingData, fit: FittedSignature, folds: list[Array], runner: Runner
-) -> pd.DataFrame:
-    """One row a trial: each feature set on each repeat, and each random set on one repeat."""
-    settings, seed = study.recipe.evaluation, study.recipe.seed
-    sets = {name: x for name, x in feature_sets(view, fit, view.x, settings.differential_q).items() if x.shape[1]}
-    trials = [_Trial(name, None, r, derive(seed, "paper", r)) for name in sets for r in range(len(folds))]
-    random = generator(seed, "paper")
-    for index in range(settings.random_panels):
-        genes = random.choice(view.x.shape[1], len(fit.genes), replace=False)
-        trials.append(_Trial("random genes", genes, index % len(folds), derive(seed, "paper", index)))
-    scores = runner.map(
-        _pooled_score, (study, folds, sets | {"random genes": view.x}), trials, "The paper's evaluation"
-    )
-    return pd.DataFrame({"features": [trial.features for trial in trials], TASKS[study.outcome.kind].metric: scores})
+    study: Study, data: TrainingData, fit: FittedSignature, partitions: list[Array], runner: Runner
+) -> pd.DataFrame | None:
+    """One row a trial: each feature set on each repeat, and each random set on one repeat. As in the paper, the random
+    sets are not matched. None unless the recipe asks for it."""
+    settings = study.recipe.evaluation
+    if not settings.paper_style:
+        return None
+    seed = study.recipe.seed
+    sets = {name: x for name, x in feature_sets(data, fit, data.x, settings.differential_q).items() if x.shape[1]}
+    trials = []
+    for name in sets:
+        trials += [_Trial(name, None, repeat, derive(seed, "paper", repeat)) for repeat in range(len(partitions))]
+    every_gene = np.arange(data.x.shape[1])
+    panels = draw_panels(fit.genes, every_gene, settings.random_panels, generator(seed, "paper"), matched_on=None)
+    for index, genes in enumerate(panels):
+        trials.append(_Trial(_RANDOM, genes, index % len(partitions), derive(seed, "paper", index)))
+    sets[_RANDOM] = data.x
+    metrics = runner.map(_pooled_metric, (study, partitions, sets), trials, "The paper's evaluation")
+    return pd.DataFrame({"features": [trial.features for trial in trials], kind_of(study.outcome).metric: metrics})

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsig.analysis.common.latent import LatentSpace, Prepared, fit_space, prepare, view_of
-from latentsig.analysis.discover.fit import TrainingSet
+from latentsig.analysis.common.latent import LatentSpace, Prepared, fit_space, prepare, training_data
+from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.core.arrays import Array, Matrix
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
@@ -16,7 +16,7 @@ from latentsig.preprocess.normalise import normalise
 
 @dataclass(frozen=True)
 class Study:
-    """Samples that have the outcome. `space` is set only where a recipe fits it once, on all samples."""
+    """Samples that have the outcome. `shared_space` is set only where a recipe fits it once, on all samples."""
 
     values: Matrix
     scale: str
@@ -29,21 +29,21 @@ class Study:
     covariates: Array | None = None
     guide: Array | None = None
     traits: tuple[Trait, ...] = ()
-    space: LatentSpace | None = None
+    shared_space: LatentSpace | None = None
 
     def prepare(self, rows: Array, seed: int) -> Prepared:
         return prepare(self.values, rows, self.scale, self.batches, self.recipe, derive(seed, "autoencoder"))
 
-    def inputs(self, space: LatentSpace, rows: Array) -> Array:
-        return normalise(space.normaliser, self.values, rows, self.batches)
+    def inputs(self, latent_space: LatentSpace, rows: Array) -> Array:
+        return normalise(latent_space.normaliser, self.values, rows, self.batches)
 
     def training(self, rows: Array, seed: int, trained: Trained | None = None) -> TrainingSet:
-        if self.space is None:
-            view = fit_space(self.prepare(rows, seed), self.recipe, self.device, trained)
+        if self.shared_space is None:
+            data = fit_space(self.prepare(rows, seed), self.recipe, self.device, trained)
         else:
-            view = view_of(self.space, self.inputs(self.space, rows))
+            data = training_data(self.shared_space, self.inputs(self.shared_space, rows))
         guide = None if self.guide is None else self.guide[rows]
-        return TrainingSet(view, self.eligible[view.space.normaliser.kept], self.groups[rows], guide)
+        return TrainingSet(data, self.eligible[data.space.normaliser.kept], self.groups[rows], guide)
 
 
 @dataclass(frozen=True)
@@ -65,16 +65,16 @@ class Fold:
     split: Split
     training: TrainingSet
     test_x: Array
+    train_outcome: Trait
+    test_outcome: Trait
 
     @staticmethod
     def of(study: Study, split: Split, trained: Trained | None = None) -> "Fold":
         training = study.training(split.train, split.seed, trained)
-        return Fold(study, split, training, study.inputs(training.view.space, split.test))
+        test_x = study.inputs(training.view.space, split.test)
+        return Fold(study, split, training, test_x, study.outcome.take(split.train), study.outcome.take(split.test))
 
-    @property
-    def known(self) -> Trait:
-        return self.study.outcome.take(self.split.train)
 
-    @property
-    def hidden(self) -> Trait:
-        return self.study.outcome.take(self.split.test)
+def in_sample_order(tests: list[Array], predictions: list[Array]) -> Array:
+    """One repeat's predictions, from each fold's test rows and their own."""
+    return np.vstack(predictions)[np.argsort(np.concatenate(tests))]

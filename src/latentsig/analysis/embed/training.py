@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsig.core.arrays import Array, LazyRows, Matrix, sample_rows
+from latentsig.analysis.common.variable_genes import choose_variable_genes
+from latentsig.core.arrays import Array, Matrix, sample_rows
 from latentsig.core.cohort import Cohort
+from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder
 from latentsig.core.parallel import Runner, checkpoint
 from latentsig.core.recipe import Recipe
@@ -15,14 +17,15 @@ from latentsig.models.dae import denoiser_encoder, denoiser_job
 from latentsig.models.encoding import encode
 from latentsig.models.training import Job, Trained, train, train_together
 from latentsig.models.vae import vae_encoder, vae_job
-from latentsig.preprocess.normalise import MOST_FITTED, fit_normaliser, most_variable, normalise
+from latentsig.preprocess.normalise import MOST_FITTED, normalise
 from latentsig.stats.basics import correlation
 
 _MOST_CELLS_IN_MEMORY = 1 << 26
+_FEWEST_PATIENTS = 6
 
 
 @dataclass(frozen=True)
-class Inputs:
+class NetworkInputs:
     """What the network sees of some rows. `sample` is a selection of them, in memory."""
 
     genes: Array
@@ -32,34 +35,50 @@ class Inputs:
     levelled: bool
 
 
-def inputs_of(cohort: Cohort, rows: Array, held_out: Array | None, recipe: Recipe) -> Inputs:
-    fitted, x = fit_normaliser(cohort.values, rows, cohort.scale, recipe.preprocess)
-    probe = normalise(fitted, cohort.values, rows[sample_rows(len(rows), MOST_FITTED)]) if x is None else x
-    columns = most_variable(fitted, probe, recipe.autoencoder.genes)
-    sample = probe.take(columns, axis=1)
-    data: Matrix = LazyRows(
-        (len(rows), len(columns)), lambda at: normalise(fitted, cohort.values, rows[at], columns=columns)
+def require_patients(cohort: Cohort) -> None:
+    patients = len(set(cohort.groups))
+    if patients < _FEWEST_PATIENTS:
+        raise InputError(f"{cohort.source}: {patients} patients are too few to embed. Give {_FEWEST_PATIENTS} or more.")
+
+
+def recipe_for(model: str, recipe: Recipe) -> Recipe:
+    """A VAE takes standardised genes under any recipe."""
+    if model != "vae":
+        return recipe
+    return recipe.changed({"preprocess.standardise": True, "preprocess.min_max": False, "autoencoder.loss": "squared"})
+
+
+def inputs_of(cohort: Cohort, rows: Array, held_out: Array | None, recipe: Recipe) -> NetworkInputs:
+    variable = choose_variable_genes(
+        cohort.values, rows, cohort.scale, recipe.preprocess, recipe.autoencoder.genes, most_probed=MOST_FITTED
     )
-    if len(rows) * len(columns) <= _MOST_CELLS_IN_MEMORY or x is not None:
-        data = data[:] if x is None else sample
-    tested = None if held_out is None else normalise(fitted, cohort.values, held_out, columns=columns)
-    return Inputs(fitted.kept[columns], data, sample, tested, fitted.levels_all)
+    normaliser = variable.normaliser
+    columns = variable.columns
+    sample = variable.probe.take(columns, axis=1)
+    data: Matrix
+    if variable.probed_all:
+        data = sample
+    elif len(rows) * len(columns) <= _MOST_CELLS_IN_MEMORY:
+        data = variable.matrix()
+    else:
+        data = variable.lazy
+    held_out_x = None if held_out is None else normalise(normaliser, cohort.values, held_out, columns=columns)
+    return NetworkInputs(normaliser.kept[columns], data, sample, held_out_x, normaliser.levels_all)
 
 
-def split_inputs(cohort: Cohort, recipe: Recipe, split: int) -> Inputs:
+def split_inputs(cohort: Cohort, recipe: Recipe, split: int) -> NetworkInputs:
     """A random split of the patients, with normalisation fitted on the larger part alone."""
     rows = sample_rows(len(cohort.samples), MOST_FITTED)
     patients = generator(recipe.seed, "split", split).permutation(np.unique(cohort.groups[rows]))
-    held = np.isin(cohort.groups[rows], patients[: max(1, round(recipe.tuning.held_out * len(patients)))])
+    count = max(1, round(recipe.tuning.held_out * len(patients)))
+    held = np.isin(cohort.groups[rows], patients[:count])
     return inputs_of(cohort, rows[~held], rows[held], recipe)
 
 
 def job_of(model: str, data: Matrix, recipe: Recipe, seed: int, held_out: Array | None = None) -> Job:
-    return (
-        vae_job(data, recipe.vae, seed, held_out)
-        if model == "vae"
-        else denoiser_job(data, recipe.autoencoder, seed, held_out)
-    )
+    if model == "vae":
+        return vae_job(data, recipe.vae, seed, held_out)
+    return denoiser_job(data, recipe.autoencoder, seed, held_out)
 
 
 def encoder_of(model: str, job: Job, trained: Trained, recipe: Recipe, x: Array) -> tuple[Encoder, Array]:

@@ -15,22 +15,32 @@ from latentsig.core.seeds import derive
 def _settings(model: str, units: float, rate: float, corruption: float, epochs: float) -> dict[str, float]:
     """A point of the grid as recipe changes, with the caps that would override it lifted."""
     training = {"training.rate": rate, "training.epochs": epochs, "training.min_steps": 0, "training.max_steps": 0}
-    own = {"latent": units} if model == "vae" else {"units": units, "corruption": corruption, "samples_per_unit": 0}
-    return {f"{'vae' if model == 'vae' else 'autoencoder'}.{name}": value for name, value in (own | training).items()}
+    if model == "vae":
+        section = "vae"
+        own = {"latent": units}
+    else:
+        section = "autoencoder"
+        own = {"units": units, "corruption": corruption, "samples_per_unit": 0}
+    return {f"{section}.{name}": value for name, value in (own | training).items()}
 
 
 def tune_recipe(cohort: Cohort, model: str, recipe: Recipe, runner: Runner) -> tuple[pd.DataFrame, Recipe]:
     """The grid's mean losses over repeated splits, and the recipe with the lowest held-out loss. One run to the most
     epochs passes through all the shorter ones."""
     grid = recipe.tuning
-    points = list(product(grid.units, grid.rates, grid.corruptions if model == "dae" else [0.0]))
-    recipes, curves = [recipe.changed(_settings(model, *point, max(grid.epochs))) for point in points], []
+    corruptions = grid.corruptions if model == "dae" else [0.0]
+    points = list(product(grid.units, grid.rates, corruptions))
+    recipes = [recipe.changed(_settings(model, *point, max(grid.epochs))) for point in points]
+    curves = []
     for split in range(grid.splits):
-        given = split_inputs(cohort, recipe, split)
-        jobs = [job_of(model, given.data, one, derive(recipe.seed, "tuning", split), given.held_out) for one in recipes]
-        curves.append([one.curves for one in train_all(jobs, runner, f"Tuning, split {split + 1} of {grid.splits}")])
-    means = np.mean(curves, axis=0)
-    rows = [(*point, epochs, *means[i, epochs - 1]) for i, point in enumerate(points) for epochs in grid.epochs]
+        inputs = split_inputs(cohort, recipe, split)
+        seed = derive(recipe.seed, "tuning", split)
+        jobs = [job_of(model, inputs.data, candidate, seed, inputs.held_out) for candidate in recipes]
+        runs = train_all(jobs, runner, f"Tuning, split {split + 1} of {grid.splits}")
+        curves.append([run.curves for run in runs])
+    rows = []
+    for point, losses in zip(points, np.mean(curves, axis=0), strict=True):
+        rows += [(*point, epochs, *losses[epochs - 1]) for epochs in grid.epochs]
     best = min(rows, key=lambda row: row[-1])
     table = pd.DataFrame(rows, columns=["units", "rate", "corruption", "epochs", "training_loss", "held_out_loss"])
     return table, recipe.changed(_settings(model, *best[:4]))

@@ -1,6 +1,7 @@
 """Bringing a new cohort onto a signature's genes and scale."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -9,6 +10,7 @@ from latentsig.core.arrays import Array, blocks, row_medians, sample_rows
 from latentsig.core.cohort import LAST_CYCLE, Cohort, Trait, could_be_ct, is_logged
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Normaliser
+from latentsig.core.journal import Journal
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.core.signature import Reference, Signature
 from latentsig.genes.crosswalk import crosswalk
@@ -24,6 +26,7 @@ FEWEST_TO_ADAPT = 10
 _FEWEST_TO_NORMALISE = 200
 # Linear values pass for counts if their totals are within this factor of the training libraries'.
 _COUNT_LIKE = 2
+_DISTANCE_GENES = 2000
 
 
 def measured_in(cohort: Cohort, other: Cohort) -> Array:
@@ -80,9 +83,11 @@ def _scale_mismatch(fitted: Normaliser, scale: str, values: Array) -> str | None
 
 def _distances(reference: Reference, fitted: Normaliser, values: Array, measured: Array) -> Array:
     compared = np.flatnonzero(measured)
-    compared = compared[sample_rows(len(compared), 2000)]
+    compared = compared[sample_rows(len(compared), _DISTANCE_GENES)]
     distances = np.zeros(len(values))
-    for rows in blocks(*values.shape) if len(compared) else ():
+    if not len(compared):
+        return distances
+    for rows in blocks(*values.shape):
         logs = to_log(fitted, values[rows] if is_logged(fitted.scale) else np.maximum(values[rows], 0))
         away = np.abs(logs - fitted.fill)[:, compared] / reference.log_spread[compared]
         distances[rows] = np.nan_to_num(row_medians(away))
@@ -106,7 +111,7 @@ def align(signature: Signature, cohort: Cohort) -> Aligned:
     return Aligned(places, values, fitted, targeted, distances, mismatch)
 
 
-def require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> None:
+def _require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> None:
     """Refuse to judge depth or level from the signature's own genes, which differ between patients by design."""
     fitted = aligned.normaliser
     if adapted:
@@ -122,6 +127,22 @@ def require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> N
         )
 
 
+def decide_adaptation(aligned: Aligned, cohort: Cohort, adapt: bool | None, journal: Journal) -> bool:
+    """Whether genes are standardised within the cohort: as `adapt` says, or for None if it plainly differs."""
+    adapted = aligned.mismatch is not None if adapt is None else bool(adapt)
+    _require_whole_profiles(aligned, cohort, adapted)
+    if adapted:
+        journal.decide(
+            "Each gene was standardised within the new cohort, so scores assume a case mix like the training one's."
+        )
+    elif aligned.mismatch:
+        raise InputError(
+            f"{cohort.source} is on another scale or platform than the signature: {aligned.mismatch}. "
+            "Use --adapt, which standardises each gene within this cohort, without its outcomes."
+        )
+    return adapted
+
+
 def likely_scale(signature: Signature) -> str | None:
     """The training scale, if the training values could themselves be read as Ct or as logs."""
     fitted = signature.reference.normaliser
@@ -132,10 +153,12 @@ def likely_scale(signature: Signature) -> str | None:
 
 def stored_inputs(signature: Signature, aligned: Aligned, batch: Trait | None) -> Array:
     """The panel as the training samples were treated, each sample on its own. An unseen batch gets no shift."""
-    reference, rows, batches = signature.reference, np.arange(len(aligned.values)), None
+    reference = signature.reference
+    rows = np.arange(len(aligned.values))
+    batches = None
     if batch is not None and reference.batches:
-        known = [reference.batches.index(level) if level in reference.batches else -1 for level in batch.levels]
-        batches = np.array([*known, -1])[batch.codes]
+        codes = [reference.batches.index(level) if level in reference.batches else -1 for level in batch.levels]
+        batches = np.array([*codes, -1])[batch.codes]
     values = np.maximum(aligned.values, 0) if reference.normaliser.scale == "counts" else aligned.values
     x = normalise(aligned.normaliser, values, rows, batches, signature.panel.places)
     return np.where(np.isnan(values[:, signature.panel.places]), signature.panel.mean, x)
@@ -148,11 +171,13 @@ def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, setti
             f"{cohort.source}: --adapt estimates each gene's mean and SD, which needs {FEWEST_TO_ADAPT} samples; "
             f"there are {len(cohort.samples)}. Add samples measured in the same way."
         )
-    values, places = cohort.values[:], [aligned.places[place] for place in signature.panel.places]
-    needed = np.array(sorted({place for found in places for place in found}), np.intp)
+    values = cohort.values[:]
+    places = [aligned.places[place] for place in signature.panel.places]
+    needed = np.array(sorted(set(chain.from_iterable(places))), np.intp)
     if aligned.targeted or (aligned.normaliser.levelling is None and aligned.normaliser.scale != "counts"):
         settings = msgspec.structs.replace(settings, level=False)
-    logs = log_values(values, cohort.scale, usable_genes(values, cohort.scale, settings), settings, needed).values
+    usable = usable_genes(values, cohort.scale, settings)
+    logs = log_values(values, cohort.scale, usable, settings, needed).values
     x = _gathered(logs, [needed.searchsorted(found).tolist() for found in places], summed=False)
     x = np.where(np.isnan(x), np.ma.masked_invalid(x).mean(axis=0).filled(0), x)
     return signature.panel.mean + signature.panel.deviation * standardise(x)[0]

@@ -1,19 +1,20 @@
-"""Each gene's shape across stages, by the default test and by the paper's filter."""
+"""Each gene's shape across stages."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import stdtrit
 
 from latentsig.analysis.common.linear_model import Comparison, gene_model, logged_for_test, testable_genes
-from latentsig.core.arrays import Array, blocks, column_deviations
+from latentsig.core.arrays import Array
 from latentsig.core.cohort import is_logged
 from latentsig.core.errors import InputError
+from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
+from latentsig.preprocess.levelling import LEVELLED
 from latentsig.stats.basics import false_discovery_rate
 from latentsig.stats.groups import Contrasts, fit_groups
-from latentsig.stats.monotone import LABELS, Filtered, Shapes, label_genes, published_filter, shape_tests
+from latentsig.stats.monotone import Shapes, label_genes, shape_tests
 
 
 @dataclass(frozen=True)
@@ -33,24 +34,28 @@ class TrendTests:
 def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array | None = None) -> TrendTests:
     """The default test, of the `wanted` genes; library sizes come from all. Genes in `also` that it would filter out
     get their means, and p-values of 1."""
-    cohort, settings, stages = comparison.cohort, recipe.trend, len(comparison.levels.levels)
+    cohort = comparison.cohort
+    settings = recipe.trend
     usable = testable_genes(comparison, recipe.preprocess)
     if not wanted[usable].any():
         raise InputError(
             f"{cohort.source}: no gene of that biotype is expressed. Choose another, or leave out --biotype."
         )
-    genes = usable[wanted[usable]] if also is None else np.union1d(usable[wanted[usable]], also)
+    genes = usable[wanted[usable]]
+    if also is not None:
+        genes = np.union1d(genes, also)
     logged = logged_for_test(comparison, usable, recipe.preprocess, genes)
     model = gene_model(comparison, logged.values)
     fit = fit_groups(model.y, model.codes, model.covariates)
     tests = Contrasts(fit, trend=not is_logged(cohort.scale), floor=settings.variance_floor, patients=model.patients)
-    shapes = shape_tests(tests, stages, settings.rho, settings.veto, settings.kappa)
+    shapes = shape_tests(tests, len(comparison.levels.levels), settings.rho, settings.veto, settings.kappa)
 
-    tested, q = np.isin(logged.genes, usable), np.ones(shapes.p.shape)
-    shapes = Shapes(
-        shapes.direction, np.where(tested[:, None], shapes.p, 1), np.where(tested, shapes.strength, -np.inf)
-    )
-    q[tested] = np.column_stack([false_discovery_rate(p) for p in shapes.p[tested].T])
+    tested = np.isin(logged.genes, usable)
+    p = np.where(tested[:, None], shapes.p, 1)
+    strength = np.where(tested, shapes.strength, -np.inf)
+    shapes = Shapes(shapes.direction, p, strength)
+    q = np.ones(p.shape)
+    q[tested] = np.column_stack([false_discovery_rate(column) for column in p[tested].T])
     deviations = np.sqrt(fit.squares / fit.freedom * np.diagonal(fit.unscaled, axis1=1, axis2=2))
     margins = deviations * stdtrit(np.maximum(fit.freedom.max(axis=0), 1), 0.975)
     return TrendTests(
@@ -58,50 +63,8 @@ def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array
     )
 
 
-def published_calls(comparison: Comparison, wanted: Array, recipe: Recipe) -> Filtered:
-    """The paper's filter on every gene that varies: values as supplied (CPM for counts), z-scored, with no
-    covariate."""
-    cohort = comparison.cohort
-    values = cohort.values[:]
-    varying = np.flatnonzero(wanted & (np.fmax.reduce(values) > np.fmin.reduce(values)))
-    if not len(varying):
-        return Filtered(np.zeros(len(wanted), int), 0)
-    z = values.take(varying, axis=1)
-    if cohort.scale == "counts":
-        z *= 1e6 / np.maximum(np.nansum(values, axis=1, keepdims=True), 1)
-    for part in blocks(z.shape[1], len(z)):
-        block = z[:, part]
-        block -= np.nanmean(block, axis=0)
-        np.nan_to_num(block, copy=False)
-        block /= np.maximum(column_deviations(block), 1e-30)
-    found, calls = (
-        published_filter(z, comparison.levels.codes, recipe.trend.published_q),
-        np.zeros(values.shape[1], int),
-    )
-    calls[varying] = found.calls
-    return Filtered(calls, found.shared)
-
-
-def trend_table(comparison: Comparison, tested: TrendTests, calls: Array, biotypes: Array) -> pd.DataFrame:
-    """In the order of `tested.genes`."""
-    levels, means = comparison.levels.levels, tested.means
-    words = np.array(["", "up", "down"], object)
-    columns = {
-        "biotype": biotypes[tested.genes],
-        "label": tested.labels,
-        "direction": words[tested.shapes.direction],
-        "published_call": words[calls[tested.genes]],
-        **{f"mean_{level}": means[:, k] for k, level in enumerate(levels)},
-        **{f"lfc_{level}": means[:, k] - means[:, 0] for k, level in enumerate(levels) if k},
-        "net_lfc": means[:, -1] - means[:, 0],
-        "late_lfc": means[:, -1] - means[:, 1],
-    }
-    for k, label in enumerate(LABELS):
-        columns |= {f"p_{label}": tested.shapes.p[:, k], f"q_{label}": tested.q[:, k]}
-    return comparison.cohort.gene_table(tested.genes).assign(**columns)
-
-
-def profile_table(comparison: Comparison, tested: TrendTests, rows: Array) -> pd.DataFrame:
-    levels, means, margins = comparison.levels.levels, tested.means[rows].ravel(), tested.margins[rows].ravel()
-    table = comparison.cohort.gene_table(np.repeat(tested.genes[rows], len(levels)))
-    return table.assign(level=list(levels) * len(rows), mean=means, low=means - margins, high=means + margins)
+def announce_tests(tested: TrendTests, genes: int, journal: Journal) -> None:
+    passed = np.isfinite(tested.shapes.strength).sum()
+    journal.note(f"{passed:,} of {genes:,} genes pass the filters and were tested.")
+    if tested.levelled:
+        journal.decide(LEVELLED)

@@ -1,32 +1,30 @@
-"""Scoring samples along the stages: the held-out validation, the saved stage model, and the paper's separate VAEs."""
+"""A score that places samples along the stages, and the signature that holds it."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
 
+from latentsig.analysis.common.dropout import dropout_cost
 from latentsig.analysis.common.export import export_signature, panel_of
+from latentsig.analysis.common.heatmaps import Heatmap, ordered_heatmap
 from latentsig.analysis.common.linear_model import Comparison
-from latentsig.analysis.trend.gene_tests import TrendTests, shapes_of
-from latentsig.analysis.trend.result import HeldOut, Reproduction
+from latentsig.analysis.trend.gene_tests import TrendTests
 from latentsig.core.arrays import Array, largest
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Normaliser, StageModel
 from latentsig.core.recipe import Recipe
-from latentsig.core.seeds import derive, generator
+from latentsig.core.seeds import derive
 from latentsig.core.signature import Signature
 from latentsig.models.ordinal import fit_ordinal, stage_features, stage_scores
 from latentsig.models.training import train
-from latentsig.models.vae import COLLAPSED_BELOW, vae_encoder, vae_job, vae_posterior
+from latentsig.models.vae import vae_encoder, vae_job, vae_posterior
 from latentsig.preprocess.normalise import fit_normaliser, normalise
-from latentsig.stats.association import slope_test, welch_difference
-from latentsig.stats.basics import correlation, mean_by, spearman
-from latentsig.stats.resampling import assign_folds
+from latentsig.stats.basics import correlation, spearman
 
-SCORES = ("mean z-score", "VAE posterior mean")
-_FEWEST_TO_HALVE = 4
+# Even a gene that shows no progression keeps this much weight in the signature's importance.
+_LEAST_STRENGTH = 0.1
+_HEATMAP_GENES = 40
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,8 @@ def fit_scorer(
     comparison: Comparison, tested: TrendTests, allowed: Array, count: int, recipe: Recipe, device: str
 ) -> StageScore:
     """One VAE and an ordinal classifier on the `count` allowed genes that progress most clearly."""
-    cohort, rows = comparison.cohort, np.arange(len(comparison.cohort.samples))
+    cohort = comparison.cohort
+    rows = np.arange(len(cohort.samples))
     normaliser, _ = fit_normaliser(cohort.values, rows, cohort.scale, recipe.preprocess.gene_wise())
     usable = np.flatnonzero(allowed & np.isin(tested.genes, normaliser.kept))
     if not len(usable):
@@ -61,101 +60,50 @@ def fit_scorer(
     job = vae_job(z, recipe.vae, derive(recipe.seed, "vae"))
     trained = train(job, device)
     means, _, divergence = vae_posterior(job, trained, z)
-    encoder = vae_encoder(job, trained).flipped(np.where(correlation(means, z.mean(axis=1)) < 0, -1, 1))
-    model = StageModel(directions, encoder, np.empty(0), np.empty(0))
+    signs = np.where(correlation(means, z.mean(axis=1)) < 0, -1, 1)
+    model = StageModel(directions, vae_encoder(job, trained).flipped(signs), np.empty(0), np.empty(0))
     weights, cuts = fit_ordinal(stage_features(model, x), comparison.levels.codes)
-    strength = np.maximum(tested.shapes.strength[chosen], 0.1)
     return StageScore(
-        normaliser,
-        places,
-        strength,
-        x,
-        replace(model, weights=weights, cuts=cuts),
-        float(divergence.sum(axis=1).mean()),
+        normaliser=normaliser,
+        places=places,
+        strength=np.maximum(tested.shapes.strength[chosen], _LEAST_STRENGTH),
+        x=x,
+        model=replace(model, weights=weights, cuts=cuts),
+        divergence=float(divergence.sum(axis=1).mean()),
     )
 
 
-def _steps(levels: tuple[str, ...], codes: Array, scores: Array) -> pd.DataFrame:
-    rows = []
-    for name, column in zip(SCORES, scores.T, strict=True):
-        for (k, lower), (_, upper) in pairwise(enumerate(levels)):
-            if min((codes == k).sum(), (codes == k + 1).sum()) > 1:
-                difference, error, df = welch_difference(column[codes == k], column[codes == k + 1])
-                margin = error * stdtrit(df, 0.975)
-                rows.append((name, lower, upper, difference, difference - margin, difference + margin))
-    return pd.DataFrame(rows, columns=["score", "from", "to", "difference", "low", "high"])
-
-
-def validate_held_out(comparison: Comparison, wanted: Array, recipe: Recipe, device: str) -> HeldOut | None:
-    """Choose genes and train on half the patients; test the slope on stage in the other half's disease samples.
-    None where a level is too small to halve. `wanted` marks the cohort's genes."""
-    cohort, codes = comparison.cohort, comparison.levels.codes
-    if min(comparison.patients_by_level().values()) < _FEWEST_TO_HALVE:
-        return None
-    held = assign_folds(codes, cohort.groups, 2, generator(recipe.seed, "halves")) == 1
-    training, rows = comparison.take(np.flatnonzero(~held)), np.flatnonzero(held)
-    if min(training.patients_by_level().values()) < 2 or len(set(codes[rows]) - {0}) < 2:
-        return None
-    try:
-        tested = shapes_of(training, wanted, recipe)
-    except InputError:
-        # Half the patients can be too few for the covariates, though all of them were not.
-        return None
-    scorer = fit_scorer(training, tested, wanted[tested.genes], recipe.trend.score_genes, recipe, device)
-    scores = stage_features(scorer.model, normalise(scorer.normaliser, cohort.values, rows, columns=scorer.places))[
-        :, :2
-    ]
-
-    adjusted = np.empty((len(rows), 0)) if comparison.covariates is None else comparison.covariates[rows]
-    first, merged = mean_by(np.column_stack([cohort.groups[rows], codes[rows]]), np.hstack([scores, adjusted]))
-    stages = codes[rows][first]
-    ill = stages > 0
-    slope, t, df = slope_test(merged[ill, :2], stages[ill], merged[ill, 2:])
-    tests = pd.DataFrame({"score": SCORES, "slope": slope, "t": t, "p": stdtr(df, -t), "patients": ill.sum()})
-    levels = comparison.levels.levels
-    table = pd.DataFrame({"sample": cohort.samples[rows], "level": np.array(levels, object)[codes[rows]]})
-    return HeldOut(
-        passed=bool(tests["p"].iat[0] <= recipe.trend.alpha),
-        tests=tests,
-        steps=_steps(levels, stages, merged[:, :2]),
-        scores=table.assign(**dict(zip(SCORES, scores.T, strict=True))),
-        divergence=scorer.divergence,
-        collapsed=scorer.divergence < COLLAPSED_BELOW,
-    )
+def fit_final_scorer(
+    comparison: Comparison, tested: TrendTests, called: Array, shared: Array | None, recipe: Recipe, device: str
+) -> StageScore:
+    """On the strongest genes or, under the published recipe, on all that were `called`. `shared` marks the cohort's
+    genes that may be used."""
+    allowed = np.ones(len(tested.genes), bool) if shared is None else shared[tested.genes]
+    published = allowed & called & np.isfinite(tested.shapes.strength)
+    if recipe.trend.published_headline and published.any():
+        return fit_scorer(comparison, tested, published, int(published.sum()), recipe, device)
+    return fit_scorer(comparison, tested, allowed, recipe.trend.score_genes, recipe, device)
 
 
 def stage_signature(comparison: Comparison, scorer: StageScore, verdict: str, seed: int) -> Signature:
-    x, stage = scorer.x, comparison.levels
-    lost = generator(seed, "dropout").random((20, x.shape[1])) < 0.25
-    rho = [spearman(stage.values, stage_scores(scorer.model, np.where(mask, 0, x))) for mask in (False, *lost)]
-    panel = panel_of(x, scorer.places, scorer.strength, float(rho[0] - np.mean(rho[1:])) / 0.25)
+    stage = comparison.levels
+
+    def rho(x: Array) -> float:
+        return float(spearman(stage.values, stage_scores(scorer.model, x)))
+
+    # The inputs are centred, so a typical value is zero.
+    dropout = dropout_cost(rho, scorer.x, 0, seed)
+    panel = panel_of(scorer.x, scorer.places, scorer.strength, dropout)
     return export_signature(comparison.cohort, stage, verdict, scorer.normaliser, panel, scorer.model)
 
 
-def reproduce_separate_vaes(comparison: Comparison, calls: Array, recipe: Recipe, device: str) -> Reproduction | None:
-    """One VAE for each direction and level, on the published calls' z-scores, and Welch tests between adjacent
-    levels."""
-    cohort, codes, levels = comparison.cohort, comparison.levels.codes, comparison.levels.levels
-    values, latents, tests = cohort.values[:], [], []
-    depth = np.maximum(np.nansum(values, axis=1, keepdims=True), 1) if cohort.scale == "counts" else 1
-    for direction, sign in (("down", -1), ("up", 1)):
-        if not (calls == sign).any():
-            continue
-        z = values[:, calls == sign] / depth
-        z = np.nan_to_num((z - np.nanmean(z, axis=0)) / np.nanstd(z, axis=0))
-        means = []
-        for k, level in enumerate(levels):
-            job = vae_job(z[codes == k], recipe.vae, derive(recipe.seed, direction, k))
-            mean, deviation, _ = vae_posterior(job, train(job, device), z[codes == k])
-            means.append(mean[:, 0].astype(np.float64))
-            found = {"direction": direction, "level": level, "sample": cohort.samples[codes == k]}
-            latents.append(pd.DataFrame(found | {"mean": mean[:, 0], "sd": deviation[:, 0]}))
-        for k in range(1, len(levels)):
-            difference, error, df = welch_difference(means[k - 1], means[k])
-            tests.append((direction, levels[k - 1], levels[k], difference, 2 * stdtr(df, -abs(difference) / error)))
-    if not latents:
+def stage_heatmap(comparison: Comparison, scorer: StageScore, headline: pd.DataFrame) -> Heatmap | None:
+    """The score's headline genes, rising ones first, over samples in the order of stage and score."""
+    genes = scorer.normaliser.kept[scorer.places]
+    shown = np.flatnonzero(np.isin(comparison.cohort.genes[genes], headline["gene"]))[:_HEATMAP_GENES]
+    if not len(shown):
         return None
-    return Reproduction(
-        pd.concat(latents, ignore_index=True),
-        pd.DataFrame(tests, columns=["direction", "from", "to", "difference", "p"]),
-    )
+    shown = shown[np.argsort(scorer.model.directions[shown] < 0, kind="stable")]
+    order = np.lexsort((scorer.x @ scorer.model.directions, comparison.levels.codes))
+    names = list(comparison.cohort.labels[genes[shown]])
+    return ordered_heatmap(scorer.x[:, shown], names, order, [comparison.levels])

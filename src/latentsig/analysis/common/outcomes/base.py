@@ -1,0 +1,152 @@
+"""What every kind of outcome provides."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from latentsig.analysis.common.performance import Curve, Diagnostics, Performance
+from latentsig.analysis.common.replicates import without_replicates
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Kind, Trait
+from latentsig.stats.basics import correlation, ranks
+
+_FEWEST_A_FOLD = 3
+_QUANTILE_STRATA = 4
+
+
+def quantile_bins(values: Array, bins: int) -> Array:
+    """Each value's bin, from 0, among `bins` of equal size."""
+    return (ranks(values) * bins // (len(values) + 1)).astype(np.intp)
+
+
+def unit_name(groups: Array) -> str:
+    return "samples" if len(set(groups)) == len(groups) else "patients"
+
+
+class OutcomeKind(ABC):
+    """All that differs between kinds of outcome. The defaults suit one number a sample.
+
+    Targets and predictions are samples x outputs.
+    """
+
+    name: ClassVar[Kind]
+    # The metric: its key in tables, its name in prose, its value by chance, and the least that it can be.
+    metric: ClassVar[str]
+    label: ClassVar[str]
+    chance: ClassVar[float]
+    lowest: ClassVar[float] = 0.0
+
+    has_levels: ClassVar[bool] = False
+    # Two levels, told apart by one threshold or one contrast.
+    has_two_levels: ClassVar[bool] = False
+    # Any number of levels, which are only names.
+    is_nominal: ClassVar[bool] = False
+    # Neighbouring values are more alike than distant ones.
+    is_graded: ClassVar[bool] = False
+    # The values are measurements, which a regression can predict as they are.
+    is_quantity: ClassVar[bool] = False
+    predicts_probabilities: ClassVar[bool] = False
+    # Predictions are pulled toward the mean, if the recipe asks for that.
+    is_shrunk: ClassVar[bool] = False
+
+    # The figure that shows the diagnostics' curves, and how to read it.
+    curve_figure: ClassVar[str] = "roc"
+    curve_reading: ClassVar[str] = "Curves nearer the top left corner separate better; the diagonal is chance."
+
+    # Fitting
+
+    def targets(self, trait: Trait) -> Array:
+        return trait.values[:, None]
+
+    def strata(self, trait: Trait) -> Array:
+        """Codes that folds are balanced on."""
+        return quantile_bins(trait.values, _QUANTILE_STRATA)
+
+    def shortage(self, trait: Trait, groups: Array, folds: int) -> str | None:
+        """Why these patients are too few to cross-validate, if they are."""
+        needed = _FEWEST_A_FOLD * folds
+        patients = len(set(groups))
+        if patients < needed:
+            return f"{folds}-fold cross-validation needs {needed} {unit_name(groups)}, and {patients} have a value"
+        return None
+
+    # Judging
+
+    @abstractmethod
+    def measure(self, trait: Trait, predictions: Array) -> float:
+        """The metric, over these rows."""
+
+    @abstractmethod
+    def fixed_score_interval(self, trait: Trait, value: float, share: float) -> tuple[float, float]:
+        """The 95% interval of a fixed score that reaches `value` on a `share` of these rows."""
+
+    def performance(self, outcome: Trait, value: float, low: float, high: float, share: float = 1.0) -> Performance:
+        """With the interval widened, if need be, to that of a fixed score tested on a `share` of these patients.
+
+        Intervals from resampling shrink to nothing when a few samples happen to be told apart perfectly.
+        """
+        fixed_low, fixed_high = self.fixed_score_interval(without_replicates(outcome), value, share)
+        low = max(min(low, fixed_low), self.lowest)
+        high = min(max(high, fixed_high), 1.0)
+        return Performance(self.metric, self.label, self.chance, float(value), low, high)
+
+    def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
+        """`predictions` come from models that never saw these samples, as do the `calls` and `thresholds`."""
+        return Diagnostics(scatter=Curve(trait.name, trait.values, predictions[:, 0]))
+
+    # From predictions to answers
+
+    def threshold(self, training: Trait) -> float | None:
+        """The score above which a sample is called a case, where calls go by one."""
+        return None
+
+    def calls(self, levels: tuple[str, ...], predictions: Array, thresholds: Array | float | None) -> Array | None:
+        """The level that each prediction stands for."""
+        return None
+
+    def calibration(self, trait: Trait, predictions: Array) -> tuple[float, float] | None:
+        """What turns a score into a probability, fitted on out-of-fold predictions."""
+        return None
+
+    def score_columns(self, levels: tuple[str, ...], predictions: Array) -> dict[str, Array]:
+        """Predictions as columns of a table."""
+        return {"score": predictions[:, 0]}
+
+    # Interpreting
+
+    def directions(self, x: Array, trait: Trait) -> Array:
+        """How each column of `x` goes with the outcome, in words."""
+        r = correlation(x, self.targets(trait))
+        return np.where(r[:, 0] < 0, "down", "up")
+
+    def as_trait(self, outcome: Trait) -> Trait:
+        """What units are drawn and tested against."""
+        return outcome
+
+    # Words
+
+    def aim(self, trait: Trait) -> str:
+        """What is predicted, as the object of a sentence."""
+        return trait.name
+
+    def census(self, trait: Trait) -> str:
+        """Who has which outcome. A patient's samples with one value count once."""
+        if trait.patients is None:
+            return self.describe_values(trait)
+        return f"by patient, {self.describe_values(without_replicates(trait))}"
+
+    def describe_values(self, trait: Trait) -> str:
+        return f"from {trait.values.min():g} to {trait.values.max():g}"
+
+    def meaning(self, levels: tuple[str, ...]) -> str:
+        """A sentence on what a high score means, or nothing where that is plain."""
+        return ""
+
+    def fitting_clause(self, shrink: bool) -> str:
+        """What the sentence that describes the predictor ends with, before its full stop."""
+        return ", shrunk by a slope from inner folds" if self.is_shrunk and shrink else ""
+
+    def model_output(self) -> str:
+        """The answer to TRIPOD+AI's item 15."""
+        return "A score."

@@ -1,0 +1,48 @@
+"""What the kinds of outcome that have levels share."""
+
+import numpy as np
+import pandas as pd
+
+from latentsig.analysis.common.outcomes.base import OutcomeKind, unit_name
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Trait
+from latentsig.core.errors import examples
+from latentsig.stats.metrics import auroc_interval
+
+
+def confusion_table(trait: Trait, calls: Array | None) -> pd.DataFrame | None:
+    if calls is None:
+        return None
+    counts = np.zeros((len(trait.levels), len(trait.levels)), int)
+    np.add.at(counts, (trait.codes, calls), 1)
+    return pd.DataFrame(counts, pd.Index(trait.levels, name="observed"), list(trait.levels))
+
+
+def class_auroc_interval(trait: Trait, value: float, share: float) -> tuple[float, float]:
+    # A mean over several classes is at least as sure as one class of the mean size against the rest.
+    sizes = np.bincount(trait.codes)
+    cases = sizes[1] if len(sizes) == 2 else sizes.sum() / 2
+    return auroc_interval(value, share * cases, share * (sizes.sum() - cases))
+
+
+class OutcomeWithLevels(OutcomeKind):
+    has_levels = True
+
+    def strata(self, trait: Trait) -> Array:
+        return trait.codes
+
+    def limiting_size(self, sizes: list[int]) -> int:
+        """The size of the smallest level that has to reach every fold."""
+        return min(sizes)
+
+    def shortage(self, trait: Trait, groups: Array, folds: int) -> str | None:
+        if not trait.levels:
+            return super().shortage(trait, groups, folds)
+        sizes = {level: len(set(groups[trait.values == code])) for code, level in enumerate(trait.levels)}
+        if self.limiting_size(list(sizes.values())) >= folds:
+            return None
+        counted = examples((f"{level} ({size})" for level, size in sizes.items()), 12)
+        return f"{folds}-fold cross-validation needs {folds} {unit_name(groups)} a level, and it has {counted}"
+
+    def describe_values(self, trait: Trait) -> str:
+        return ", ".join(f"{level}: {size:,}" for level, size in trait.counts.items())

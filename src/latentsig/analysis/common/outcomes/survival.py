@@ -1,0 +1,97 @@
+"""A time to an event, which may be censored. Scores are risks, and run opposite to the time."""
+
+import numpy as np
+
+from latentsig.analysis.common.outcomes.base import OutcomeKind, quantile_bins
+from latentsig.analysis.common.outcomes.continuous import ContinuousOutcome
+from latentsig.analysis.common.performance import Curve, Diagnostics, Hazard
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Trait
+from latentsig.stats.basics import correlation
+from latentsig.stats.metrics import auroc_interval, concordance
+from latentsig.stats.survival import cox, deviance_residuals, kaplan_meier
+
+_FEWEST_EVENTS_A_FOLD = 2
+_RISK_GROUPS = ("low", "middle", "high")
+_Z_95 = 1.96
+# A score that orders the events perfectly has no finite hazard ratio.
+_LARGEST_LOG_HAZARD = 50
+
+
+def _events(trait: Trait) -> Array:
+    return np.asarray(trait.event)
+
+
+def _risk_curves(trait: Trait, risks: Array) -> tuple[Curve, ...]:
+    group_of = quantile_bins(risks, len(_RISK_GROUPS))
+    curves = []
+    for group, name in enumerate(_RISK_GROUPS):
+        rows = group_of == group
+        if rows.any():
+            times, surviving = kaplan_meier(trait.values[rows], _events(trait)[rows])
+            curves.append(Curve(f"{name} risk ({rows.sum()})", times, surviving))
+    return tuple(curves)
+
+
+def _hazard(trait: Trait, risks: Array) -> Hazard:
+    z = (risks - risks.mean()) / (risks.std() or 1)
+    (beta,), (error,) = cox(trait.values, _events(trait), z[:, None])
+    logs = beta + error * np.array([0, -_Z_95, _Z_95])
+    ratio, low, high = np.exp(np.clip(logs, -_LARGEST_LOG_HAZARD, _LARGEST_LOG_HAZARD)).tolist()
+    return Hazard(ratio, low, high)
+
+
+class SurvivalOutcome(OutcomeKind):
+    name = "survival"
+    metric = "c_index"
+    label = "C-index"
+    chance = 0.5
+    curve_figure = "kaplan_meier"
+    curve_reading = (
+        "Patients are split into thirds by their mean score; curves that fan out in order mean that the score"
+        " tracks risk."
+    )
+
+    def targets(self, trait: Trait) -> Array:
+        return deviance_residuals(trait.values, _events(trait))[:, None]
+
+    def strata(self, trait: Trait) -> Array:
+        return _events(trait).astype(np.intp)
+
+    def shortage(self, trait: Trait, groups: Array, folds: int) -> str | None:
+        needed = _FEWEST_EVENTS_A_FOLD * folds
+        events = len(set(groups[_events(trait)]))
+        if events < needed:
+            return f"{folds}-fold cross-validation needs {needed} events, and it has {events}"
+        return super().shortage(trait, groups, folds)
+
+    def measure(self, trait: Trait, predictions: Array) -> float:
+        return concordance(trait.values, _events(trait), predictions[:, 0])
+
+    def fixed_score_interval(self, trait: Trait, value: float, share: float) -> tuple[float, float]:
+        return auroc_interval(value, share * _events(trait).sum(), share * len(trait.values))
+
+    def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
+        risks = predictions[:, 0]
+        return Diagnostics(_risk_curves(trait, risks), hazard=_hazard(trait, risks))
+
+    def directions(self, x: Array, trait: Trait) -> Array:
+        """The risk that goes with more of each gene."""
+        r = correlation(x, self.targets(trait))
+        return np.where(r[:, 0] < 0, "lower risk", "higher risk")
+
+    def as_trait(self, outcome: Trait) -> Trait:
+        return Trait(f"risk ({outcome.name})", ContinuousOutcome.name, self.targets(outcome)[:, 0])
+
+    def aim(self, trait: Trait) -> str:
+        return f"survival ({trait.name})"
+
+    def describe_values(self, trait: Trait) -> str:
+        events = int(_events(trait).sum())
+        return "1 event" if events == 1 else f"{events:,} events"
+
+    def meaning(self, levels: tuple[str, ...]) -> str:
+        return "Higher scores mean higher risk."
+
+    def fitting_clause(self, shrink: bool) -> str:
+        return ", fitted to deviance residuals"

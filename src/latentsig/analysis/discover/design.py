@@ -1,0 +1,106 @@
+"""From a question about a cohort to a study: its samples, patients, eligible genes and possible confounders."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from latentsig.analysis.common.confounders import Suspect, announce, suspects_among
+from latentsig.analysis.common.covariates import covariate_matrix
+from latentsig.analysis.common.latent import fit_space, prepare
+from latentsig.analysis.common.outcomes import kind_of, stratified_folds
+from latentsig.analysis.common.replicates import counting_patients_once
+from latentsig.analysis.common.sample_qc import Screened, naming_patients, screen_samples
+from latentsig.analysis.common.technical_measures import measured_columns
+from latentsig.analysis.discover.study import Study
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.journal import Journal
+from latentsig.core.recipe import Recipe
+from latentsig.core.seeds import derive
+from latentsig.genes.identifiers import is_ribosomal
+
+_FEWEST_FOR_REGRESSION = 12
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked of a cohort; each trait follows its rows. The `others` are checked unasked.
+    `measured` marks the genes that may be chosen."""
+
+    outcome: Trait
+    covariates: tuple[Trait, ...] = ()
+    batch: Trait | None = None
+    others: tuple[Trait, ...] = ()
+    guide: Trait | None = None
+    traits: tuple[Trait, ...] = ()
+    measured: Array | None = None
+
+    def with_outcome(self, *traits: Trait | None) -> list[Trait]:
+        """Those of the traits that are given, for the samples that have the outcome."""
+        rows = self.outcome.known
+        return [trait.take(rows) for trait in traits if trait]
+
+
+def _require_folds(outcome: Trait, cohort: Cohort, recipe: Recipe) -> None:
+    with naming_patients(cohort):
+        stratified_folds(outcome, cohort.groups, recipe.evaluation.folds, np.random.default_rng(0))
+
+
+def _eligible_genes(cohort: Cohort, question: Question, recipe: Recipe) -> Array:
+    eligible = np.ones(len(cohort.genes), bool) if question.measured is None else question.measured
+    if recipe.candidates.drop_ribosomal:
+        return eligible & ~is_ribosomal(cohort.symbols)
+    return eligible
+
+
+def _can_be_regressed(trait: Trait) -> bool:
+    values = trait.values[trait.known]
+    return kind_of(trait).is_quantity and len(values) >= _FEWEST_FOR_REGRESSION and np.ptp(values) > 0
+
+
+def design_study(
+    everyone: Cohort, question: Question, recipe: Recipe, device: str, journal: Journal
+) -> tuple[Screened, Study]:
+    """The samples that have the outcome, as a cohort with its patients and as a study."""
+    rows = question.outcome.known
+    outcome = question.outcome.take(rows)
+    cohort = everyone.take(rows)
+    _require_folds(outcome, cohort, recipe)
+    screened = screen_samples(cohort, question.with_outcome(*question.others), outcome, recipe.preprocess, journal)
+    cohort = screened.cohort
+    _require_folds(outcome, cohort, recipe)
+    outcome = counting_patients_once(outcome, cohort.groups)
+    return screened, Study(
+        cohort.values,
+        cohort.scale,
+        _eligible_genes(cohort, question, recipe),
+        cohort.groups,
+        outcome,
+        recipe,
+        device,
+        batches=question.batch.codes[rows] if question.batch else None,
+        covariates=covariate_matrix(question.with_outcome(*question.covariates), outcome),
+        guide=question.guide.values[rows] if question.guide else None,
+        traits=tuple(filter(_can_be_regressed, question.with_outcome(*question.traits))),
+    )
+
+
+def find_suspects(screened: Screened, question: Question, outcome: Trait, journal: Journal) -> list[Suspect]:
+    """The columns that the user named, and those that follow the outcome."""
+    cohort = screened.cohort
+    named = question.with_outcome(question.batch, *question.covariates)
+    unasked = question.with_outcome(*screened.others(question.others))
+    unasked += measured_columns(cohort, screened.profiles, outcome)
+    suspects = suspects_among(named, outcome, cohort.groups, named=True)
+    suspects += suspects_among(unasked, outcome, cohort.groups)
+    announce(suspects, outcome, journal)
+    return suspects
+
+
+def with_shared_space(study: Study, everyone: Cohort, batch: Trait | None) -> Study:
+    """As in the paper: normalisation and autoencoder see every sample, also those without the outcome."""
+    rows = np.arange(len(everyone.samples))
+    batches = batch.codes if batch else None
+    seed = derive(study.recipe.seed, "autoencoder")
+    prepared = prepare(everyone.values, rows, everyone.scale, batches, study.recipe, seed)
+    return replace(study, shared_space=fit_space(prepared, study.recipe, study.device).space)
