@@ -1,5 +1,6 @@
 """Matrices in Parquet files."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,13 +22,14 @@ from latentsig.io.text.tables import as_texts, frame_as_text
 
 
 @contextmanager
-def _as_parquet(path: Path, finding: str = "not a readable Parquet file") -> Iterator[Any]:
+def _as_parquet(path: Path, finding: str = "not a readable Parquet file", metadata: Any = None) -> Iterator[Any]:
+    """The `metadata` of an earlier opening saves parsing the footer again."""
     from pyarrow import parquet
 
     try:
-        # Arrow cannot open a name that is not UTF-8.
-        with path.open("rb") as stream:
-            yield parquet.ParquetFile(stream, pre_buffer=False)
+        # Arrow takes a name that is not UTF-8 only as bytes. Its own file object is faster than Python's.
+        with pa.OSFile(os.fsencode(path)) as stream:
+            yield parquet.ParquetFile(stream, metadata=metadata, pre_buffer=False)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path}: {finding} ({error}). Write it again.") from None
 
@@ -51,7 +53,8 @@ def _label_columns(schema: pa.Schema) -> list[str]:
 def read_parquet(path: Path, journal: Journal) -> Grid:
     with _as_parquet(path) as file:
         schema = file.schema_arrow
-        rows = file.metadata.num_rows
+        metadata = file.metadata
+        rows = metadata.num_rows
         limits.check_shape(str(path), rows, len(schema), in_memory=False)
         described = _label_columns(schema)
         labels = file.read(described, use_pandas_metadata=False)
@@ -65,7 +68,7 @@ def read_parquet(path: Path, journal: Journal) -> Grid:
     values = [names[c] for c in columns.values]
 
     def pieces() -> Iterator[Piece]:
-        with _as_parquet(path, "the Parquet file is damaged") as file:
+        with _as_parquet(path, "the Parquet file is damaged", metadata) as file:
             for part in blocks(len(values), rows, PIECE_CELLS):
                 table = file.read(values[part], use_threads=False)
                 yield slice(None), part, np.array([column.to_numpy() for column in table.columns]).T
