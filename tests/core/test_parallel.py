@@ -36,7 +36,8 @@ def test_an_error_in_one_task_ends_the_others(monkeypatch):
 def test_a_cluster_gives_the_local_result_though_a_worker_dies(cohort, quick):
     distributed = pytest.importorskip("distributed")
     options = {"outcome": "status", "levels": "control,case", "recipe": quick}
-    local, killed = latentsig.discover(*cohort, **options), []
+    local = latentsig.discover(*cohort, **options)
+    killed = []
     settings = {
         "n_workers": 2,
         "threads_per_worker": 1,

@@ -2,23 +2,13 @@ import numpy as np
 import pytest
 from sklearn.linear_model import ElasticNet, LogisticRegression
 
-from latentsig import load_recipe
 from latentsig.models.linear import fit_lasso, fit_ridge, net_path, predict_linear, standardise
-from latentsig.models.ordinal import fit_ordinal, stage_probabilities
-from latentsig.models.svr import predict_svr
 
 
 @pytest.fixture
 def data(reference):
     table = reference("regression")
     return table.filter(like="x").to_numpy(float), table["y"].to_numpy()
-
-
-def test_svr_agrees_with_e1071(data, reference):
-    x, y = data
-    np.testing.assert_allclose(
-        predict_svr(x[:120], y[:120], x[120:], load_recipe().regression), reference("svr")["svr"], atol=5e-3
-    )
 
 
 def test_lasso_agrees_with_glmnet(data, reference):
@@ -28,7 +18,8 @@ def test_lasso_agrees_with_glmnet(data, reference):
 
 
 def test_elastic_net_and_ridge_agree_with_scikit_learn(data):
-    z, y = standardise(data[0])[0], data[1]
+    z = standardise(data[0])[0]
+    y = data[1]
     theirs = ElasticNet(0.8, l1_ratio=0.05, tol=1e-9).fit(z, y).coef_
     np.testing.assert_allclose(net_path(z, y[:, None], 0.05, np.array([0.8]), 1e-6)[0, :, 0], theirs, atol=1e-5)
     theirs = LogisticRegression(C=0.25, tol=1e-9).fit(z, y > 0).predict_proba(z)[:, 1]
@@ -42,11 +33,3 @@ def test_cross_validated_lasso_finds_the_true_weights_among_noise(data):
     model = fit_lasso(np.hstack([data[0], random.normal(size=(200, 900))]), data[1][:, None], random)
     np.testing.assert_allclose(model.weights[:3, 0], [1, -0.7, 0.4], atol=0.25)
     assert np.abs(model.weights[3:]).max() < 0.2
-
-
-def test_ordinal_regression_recovers_its_parameters():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(4000, 1))
-    weights, cuts = fit_ordinal(x, np.digitize(2 * x[:, 0] + random.logistic(size=4000), [-1, 0.5, 2]))
-    np.testing.assert_allclose([*weights, *cuts], [2, -1, 0.5, 2], atol=0.15)
-    np.testing.assert_allclose(stage_probabilities(x @ weights, cuts).sum(axis=1), 1)

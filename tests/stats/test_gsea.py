@@ -35,7 +35,8 @@ def test_p_is_uniform_on_random_sets():
 
 def test_the_tail_formula_matches_brute_force():
     sets = [np.sort(RANDOM.choice(reach, 40, replace=False)) for reach in np.repeat(np.arange(1500, 2100, 50), 8)]
-    found, null = score(sets), sample_null(WEIGHTS, np.array([40]), 1_000_000, RANDOM)[0]
+    found = score(sets)
+    null = sample_null(WEIGHTS, np.array([40]), 1_000_000, RANDOM)[0]
     exact = np.array([(null >= es).sum() for es in found.es]) / (null > 0).sum()
     rare = (exact > 5e-5) & (exact < 5e-3)
     assert rare.sum() > 10
@@ -44,7 +45,8 @@ def test_the_tail_formula_matches_brute_force():
 
 def test_the_far_tail_matches_the_exact_unweighted_distribution():
     """With equal weights the score is a one-sided Smirnov statistic, whose null counts lattice paths."""
-    n, k = 1200, 60
+    n = 1200
+    k = 60
     sets = [np.linspace(0, reach, k).astype(int) for reach in (700, 500, 300, 200)]
     found = score(sets, np.ones(n))
     for es, p in zip(found.es.tolist(), found.p, strict=True):

@@ -14,7 +14,8 @@ def test_folds_are_stratified_and_keep_patients_whole():
 
 
 def test_labels_move_between_whole_patients_within_cells():
-    groups, cells = np.repeat(np.arange(12), [1, 2, 3] * 4), np.repeat([0, 1], 12)
+    groups = np.repeat(np.arange(12), [1, 2, 3] * 4)
+    cells = np.repeat([0, 1], 12)
     donors = permutations(groups % 2, groups, cells, 30, RANDOM)
     assert (cells[donors] == cells).all()
     assert all(len(set(row[groups == group])) == 1 for row in donors for group in range(12))
@@ -22,7 +23,8 @@ def test_labels_move_between_whole_patients_within_cells():
 
 
 def test_labels_that_vary_within_patients_stay_balanced_there_while_single_samples_move_too():
-    groups, labels = np.r_[0, 0, 1, 1, 2:10], np.tile([0, 1], 6)
+    groups = np.r_[0, 0, 1, 1, 2:10]
+    labels = np.tile([0, 1], 6)
     shuffled = labels[permutations(labels, groups, np.zeros(12, int), 40, RANDOM)]
     assert (shuffled[:, :2].sum(axis=1) == 1).all() and (shuffled[:, 2:4].sum(axis=1) == 1).all()
     assert (shuffled.std(axis=0) > 0).all()
