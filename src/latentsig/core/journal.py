@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,6 @@ class Journal:
     notes: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
-    # Annotation files by name, once parsed: several steps of a run may need one, and a GTF can be gigabytes.
-    annotations: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -164,5 +164,5 @@ def read_cohort(
 
 def read_gene_ids(expression: Any, annotation: Any, journal: Journal) -> Cohort:
     """A matrix of which only the genes matter, so that nothing is decided or refused about its values."""
-    quiet = Journal(inputs=journal.inputs, annotations=journal.annotations)
+    quiet = Journal(inputs=journal.inputs)
     return read_cohort(expression, None, quiet, annotation=annotation, likely_scale="log")

@@ -15,7 +15,7 @@ from latentsig.io.matrix import geo
 from latentsig.io.matrix.columns import SYMBOL_NAMES
 from latentsig.io.matrix.delimited import open_text
 from latentsig.io.text import limits
-from latentsig.io.text.files import TextFile, is_path, record
+from latentsig.io.text.files import TextFile, record
 from latentsig.io.text.tables import fold, frame_as_text, named_column, read_table
 from latentsig.io.text.workbooks import is_workbook
 
@@ -138,11 +138,10 @@ def _from_table(name: str, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_annotation(source: Any, journal: Journal) -> Annotation:
-    if not is_path(source):
-        return _parse(source, journal)
-    if str(source) not in journal.annotations:
-        journal.annotations[str(source)] = _parse(source, journal)
-    return journal.annotations[str(source)]
+    """An `Annotation` is returned as it is, so that several steps can share one parse of a large GTF."""
+    if isinstance(source, Annotation):
+        return source
+    return _parse(source, journal)
 
 
 def _read_table(name: str, table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
