@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import typer
 
+from latentsig.api.commands import NAMES
 from latentsig.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = {name: app.get_command(None, name) for name in NAMES}
 
 
 def examples(page, language):

@@ -7,12 +7,12 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import latentsig
+from latentsig.api.commands import NAMES
 from latentsig.cli.app import app
 
-COMMANDS = {command.callback.__name__: command.callback for command in app.registered_commands}
 DISCOVER = "discover expr.tsv --samples samples.csv --outcome status --recipe quick.toml"
 
 
@@ -22,19 +22,44 @@ def run(files, monkeypatch):
     return lambda line: CliRunner().invoke(app, line)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", NAMES)
 def test_each_command_has_an_example_and_a_function_with_the_same_keywords(name, run):
     assert f"  latentsig {name} " in run(f"{name} --help").output.partition("Example")[2]
-    assert set(inspect.signature(COMMANDS[name]).parameters) == set(
-        inspect.signature(getattr(latentsig, name)).parameters
-    )
+    typed = {parameter.name for parameter in app.get_command(None, name).params}
+    assert typed == set(inspect.signature(getattr(latentsig, name)).parameters)
 
 
 def test_help_imports_nothing_heavy():
-    script = (
-        "import sys, latentsig.cli.app; print({'numpy', 'numba', 'jax', 'pandas', 'matplotlib'} & set(sys.modules))"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "set()"
+    script = f"""
+import sys
+from latentsig.cli.app import app
+for words in [[], *([name] for name in {NAMES})]:
+    app([*words, "--help"], standalone_mode=False)
+print({{'numpy', 'numba', 'jax', 'pandas', 'matplotlib'}} & set(sys.modules))
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.endswith("\nset()\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "keywords"),
+    [
+        ("differential x --outcome a --levels=-,+", {"levels": "-,+", "out": "latentsig-differential"}),
+        ("differential x --outcome a --no-variance-trend", {"variance_trend": False}),
+        ("differential x --outcome a --variance-trend --seed 0", {"variance_trend": True, "seed": 0}),
+        ("differential x --outcome a", {"variance_trend": None, "where": None, "recipe": "default"}),
+        ("inspect x --where a=1 --where b=2", {"where": ["a=1", "b=2"], "out": None}),
+        ("network x --edges y --min-score 0.5", {"min_score": 0.5}),
+        ("fetch hgnc string", {"names": ["hgnc", "string"], "out": None}),
+    ],
+)
+def test_what_is_typed_reaches_the_function(line, keywords, run, monkeypatch):
+    name = line.split()[0]
+    signature = inspect.signature(getattr(latentsig, name))
+    calls = []
+    monkeypatch.setattr(latentsig, name, lambda **given: calls.append(signature.bind(**given)))
+    assert run(f"{line} --quiet").exit_code == 0
+    calls[0].apply_defaults()
+    assert {key: calls[0].arguments[key] for key in keywords} == keywords
 
 
 def test_a_run_repeats_from_its_saved_recipe(run, tmp_path):

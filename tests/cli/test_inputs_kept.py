@@ -9,11 +9,10 @@ import pytest
 
 import latentsig
 from latentsig import InputError
-from latentsig.api.run import INPUTS
-from latentsig.cli.app import app
+from latentsig.api.commands import NAMES
 from latentsig.io.output.destination import staged
 
-COMMANDS = [getattr(latentsig, command.callback.__name__) for command in app.registered_commands]
+COMMANDS = [getattr(latentsig, name) for name in NAMES]
 
 
 @pytest.fixture(autouse=True)
@@ -28,9 +27,14 @@ def takes_a_path(hint):
     return typing.get_origin(hint) is os.PathLike or any(map(takes_a_path, typing.get_args(hint)))
 
 
-def test_every_argument_that_takes_a_path_is_known_as_an_input():
-    hints = (item for command in COMMANDS for item in typing.get_type_hints(command).items())
-    assert {name for name, hint in hints if takes_a_path(hint)} - {"out"} <= set(INPUTS)
+def inputs_of(command):
+    return {parameter.name for parameter in command.declaration.parameters if parameter.is_input}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_argument_that_takes_a_path_is_known_as_an_input(command):
+    hints = typing.get_type_hints(command)
+    assert {name for name, hint in hints.items() if takes_a_path(hint)} - {"out"} == inputs_of(command)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -41,7 +45,7 @@ def test_each_input_in_the_destination_is_refused_before_any_is_read(command):
         required["names"] = "hgnc"
         with staged("old", True) as folder:
             (folder / "genes.txt").write_text("not TOML, so that nothing could be downloaded")
-    for name in set(parameters) & set(INPUTS):
+    for name in inputs_of(command):
         with pytest.raises(InputError, match="an input of this run"):
             command(**required | {name: "old/genes.txt"}, out="old", force=True)
 

@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from latentsig import InputError
+from latentsig.api.arguments import Arguments
+from latentsig.api.decorators import declaration_of
 from latentsig.api.run import started
 
 # Runs the program with a statement of the test's in the place of the analysis.
@@ -36,7 +38,6 @@ statement = sys.argv.pop()
 main()
 """
 PROGRAM = [sys.executable, "-m", "latentsig"]
-QUIET = {"out": None, "force": False, "quiet": True}
 
 
 def run_with(statement):
@@ -111,5 +112,6 @@ def test_file_names_in_latin_1_work(write, tmp_path):
 
 
 def test_a_name_that_a_library_cannot_encode_is_refused():
-    with pytest.raises(InputError, match=r"caf\\xe9.parquet: .* Rename it"), started("inspect", QUIET):
+    arguments = Arguments(declaration_of("inspect"), {"expr": "x"})
+    with pytest.raises(InputError, match=r"caf\\xe9.parquet: .* Rename it"), started(arguments):
         "caf\udce9.parquet".encode()

@@ -67,14 +67,10 @@ class _Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnExpress
         self.random_state = random_state
 
     def _recipe(self, part: str, **changes: Any) -> Recipe:
-        uncapped = (
-            {"training.epochs": self.epochs, "training.min_steps": 0, "training.max_steps": 0}
-            if self.epochs is not None
-            else {}
-        )
-        return load_recipe(self.recipe).changed(
-            {f"{part}.{name}": value for name, value in (changes | uncapped).items()}
-        )
+        if self.epochs is not None:
+            changes |= {"training.epochs": self.epochs, "training.min_steps": 0, "training.max_steps": 0}
+        settings = {f"{part}.{name}": value for name, value in changes.items()}
+        return load_recipe(self.recipe).changed(settings)
 
     @property
     def _n_features_out(self) -> int:
@@ -83,9 +79,8 @@ class _Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnExpress
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
         x = self._checked(X)
-        return encode(
-            self.encoder_, normalise(self.normaliser_, x, np.arange(len(x)), columns=self.columns_).astype(np.float64)
-        )
+        z = normalise(self.normaliser_, x, np.arange(len(x)), columns=self.columns_)
+        return encode(self.encoder_, z.astype(np.float64))
 
 
 class DenoisingAutoencoder(_Autoencoder):
@@ -93,11 +88,13 @@ class DenoisingAutoencoder(_Autoencoder):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         x = self._checked(X, fitting=True)
-        recipe = self._recipe("autoencoder", units=self.n_components, samples_per_unit=self.n_components and 0)
-        space = fit_space(
-            prepare(x, np.arange(len(x)), self.scale, None, recipe, seed_of(self.random_state)), recipe, self.device
-        ).space
-        self.normaliser_, self.columns_, self.encoder_ = space.normaliser, space.latent.columns, space.latent.encoder
+        samples_per_unit = None if self.n_components is None else 0
+        recipe = self._recipe("autoencoder", units=self.n_components, samples_per_unit=samples_per_unit)
+        prepared = prepare(x, np.arange(len(x)), self.scale, None, recipe, seed_of(self.random_state))
+        space = fit_space(prepared, recipe, self.device).space
+        self.normaliser_ = space.normaliser
+        self.columns_ = space.latent.columns
+        self.encoder_ = space.latent.encoder
         self.components_ = np.zeros((self._n_features_out, x.shape[1]))
         self.components_[:, space.normaliser.kept[self.columns_]] = space.latent.weights.T
         return self
@@ -107,10 +104,12 @@ class VariationalAutoencoder(_Autoencoder):
     """The recipe's variational autoencoder on standardised genes. `transform` gives posterior means."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        x, recipe = self._checked(X, fitting=True), self._recipe("vae", latent=self.n_components)
+        x = self._checked(X, fitting=True)
+        recipe = self._recipe("vae", latent=self.n_components)
         self.normaliser_, z = fit_and_normalise(x, np.arange(len(x)), self.scale, recipe.preprocess.gene_wise())
         job = vae_job(z, recipe.vae, seed_of(self.random_state))
-        self.columns_, self.encoder_ = np.arange(z.shape[1]), vae_encoder(job, train(job, self.device))
+        self.columns_ = np.arange(z.shape[1])
+        self.encoder_ = vae_encoder(job, train(job, self.device))
         return self
 
 
@@ -153,14 +152,14 @@ class SignatureSelector(SelectorMixin, _OnExpression):
         x = self._checked(X, fitting=True)
         check_consistent_length(x, y)
         outcome = _outcome_of(y, self.kind)
-        recipe, rows, seed = (
-            load_recipe(self.recipe).changed({"ranking.genes": self.n_genes}),
-            np.arange(len(x)),
-            seed_of(self.random_state),
-        )
+        recipe = load_recipe(self.recipe).changed({"ranking.genes": self.n_genes})
+        rows = np.arange(len(x))
+        seed = seed_of(self.random_state)
         training = Study(x, self.scale, np.ones(x.shape[1], bool), rows, outcome, recipe).training(rows, seed)
-        fit, kept = fit_signature(training, outcome, recipe, seed), training.view.space.normaliser.kept
-        self.genes_, self.feature_importances_ = kept[fit.genes], np.zeros(x.shape[1])
+        fit = fit_signature(training, outcome, recipe, seed)
+        kept = training.view.space.normaliser.kept
+        self.genes_ = kept[fit.genes]
+        self.feature_importances_ = np.zeros(x.shape[1])
         self.feature_importances_[kept[fit.ranked.candidates]] = fit.ranked.importance
         return self
 

@@ -47,9 +47,9 @@ class _Forest(BaseEstimator):
     def _grow(self, x: Array, targets: Array) -> Self:
         for name in ("n_estimators", "max_features", "max_samples", "min_samples_split"):
             value = getattr(self, name)
-            if not (isinstance(value, int | np.integer) and value >= 1) and not (
-                value is None and name.startswith("max")
-            ):
+            if value is None and name.startswith("max"):
+                continue
+            if not isinstance(value, int | np.integer) or value < 1:
                 raise ValueError(f"{name} is {value!r}. Give a whole number of 1 or more.")
         growth = Growth(
             self.n_estimators, int(self.max_samples or 0), int(self.max_features or 0), int(self.min_samples_split)
@@ -90,7 +90,8 @@ class ForestRegressor(RegressorMixin, _Forest):
     def fit(self, X: Any, y: Any) -> Self:
         x, y = validate_data(self, X, y, dtype=np.float32, y_numeric=True)
         # Trees work in float32, so the target's own level and unit are set aside.
-        self.centre_, self.spread_ = float(y.mean()), float(y.std()) or 1.0
+        self.centre_ = float(y.mean())
+        self.spread_ = float(y.std()) or 1.0
         self._grow(x, (y[:, None] - self.centre_) / self.spread_)
         if self.importance:
             self.feature_importances_ *= self.spread_**2

@@ -1,12 +1,11 @@
-"""What the public functions accept."""
+"""What the public functions accept. Tables are described by protocols, so that `--help` need not import pandas."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Protocol, Union
 
-import pandas as pd
-
-from latentsig.core.recipe import Recipe
-from latentsig.io.text.files import PathName
+if TYPE_CHECKING:
+    import latentsig
 
 
 class AnnDataLike(Protocol):
@@ -14,9 +13,19 @@ class AnnDataLike(Protocol):
     def obs_names(self) -> Any: ...
 
 
-Expression = PathName | pd.DataFrame | AnnDataLike
-TableSource = PathName | pd.DataFrame | pd.Series
-RecipeSource = PathName | Recipe
+class PandasLike(Protocol):
+    """A DataFrame or a Series."""
+
+    @property
+    def iloc(self) -> Any: ...
+
+
+PathName = str | PathLike[str]
+Names = str | Sequence[object] | None
+Conditions = str | Sequence[str] | Mapping[str, Any] | None
+Expression = PathName | PandasLike | AnnDataLike
+TableSource = PathName | PandasLike
+RecipeSource = Union[PathName, "latentsig.Recipe"]
+SignatureSource = Union[PathName, "latentsig.Signature"]
 GeneSource = TableSource | Sequence[str] | Mapping[str, float]
 SetSource = PathName | Mapping[str, Sequence[str]]
-Sets = SetSource | Sequence[SetSource] | None

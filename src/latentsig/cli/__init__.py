@@ -1,1 +1,1 @@
-"""The command line: one thin file a command, and the only layer that prints."""
+"""The command line, derived from the functions of the API, and the only layer that prints."""

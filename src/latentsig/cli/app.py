@@ -1,32 +1,23 @@
 """The `latentsig` program."""
 
+import difflib
 import gc
 import io
 import os
 import re
 import signal
 import sys
-from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
-import typer
-from typer.core import TyperCommand
+import click
 
+from latentsig.api import commands
+from latentsig.api.decorators import declaration_of
 from latentsig.cli import terminal
-from latentsig.cli.associate import associate
-from latentsig.cli.demo import demo
-from latentsig.cli.differential import differential
-from latentsig.cli.discover import discover
-from latentsig.cli.embed import embed
-from latentsig.cli.enrich import enrich
-from latentsig.cli.fetch import fetch
-from latentsig.cli.inspect import inspect
-from latentsig.cli.literature import literature
-from latentsig.cli.network import network
-from latentsig.cli.predict import predict
-from latentsig.cli.trend import trend
+from latentsig.cli.parser import DeclaredCommand
 from latentsig.io.output import interrupts
 
 _INTERRUPTED = 130
@@ -38,54 +29,53 @@ _NO_MEMORY = re.compile(
 )
 
 
-class _Command(TyperCommand):
-    """Refuses an option that is given twice, of which the parser would keep only the last."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        rest = super().parse_args(ctx, args)
-        for option, times in Counter(given).items():
-            if times > 1 and not option.multiple:
-                terminal.refuse(f"{option.opts[0]} is given {times} times. Give it once.")
-        return rest
-
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for command in (
-    demo,
-    inspect,
-    discover,
-    trend,
-    predict,
-    embed,
-    associate,
-    differential,
-    enrich,
-    network,
-    fetch,
-    literature,
-):
-    app.command(cls=_Command)(command)
+@contextmanager
+def _own_endings() -> Iterator[None]:
+    """Click would give an interrupt or a broken pipe the status of a defect. `main` reports both."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+    except BrokenPipeError as error:
+        raise SystemExit from error
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+class _Program(click.Group):
+    """Builds a command from its declaration when it is asked for."""
 
-        typer.echo(f"latentsig {version('latentsig')}")
-        raise typer.Exit
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(commands.NAMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in commands.NAMES:
+            return None
+        return DeclaredCommand(declaration_of(cmd_name))
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name = args[0]
+        if name not in commands.NAMES and not name.startswith("-") and not ctx.resilient_parsing:
+            close = difflib.get_close_matches(name, commands.NAMES)
+            hint = f" Did you mean {', '.join(map(repr, close))}?" if close else ""
+            ctx.fail(f"No such command {name!r}.{hint}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        summaries = [declaration_of(name).docstring.summary for name in commands.NAMES]
+        with formatter.section("Commands"):
+            formatter.write_dl(list(zip(commands.NAMES, summaries, strict=True)))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _own_endings():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _own_endings():
+            return super().invoke(ctx)
 
 
-@app.callback()
-def _program(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="latentsig", message="latentsig %(version)s", help="Print the version.")
+def app() -> None:
     """Soundly validated gene signatures from bulk expression data.
 
     \b
@@ -106,7 +96,7 @@ def _prepare_streams() -> None:
 def _stop(status: int, message: str) -> NoReturn:
     """A normal exit would tear down compiled code under the worker threads, and flush a stream that has failed."""
     with suppress(OSError):
-        typer.echo(message, err=True)
+        click.echo(message, err=True)
         sys.stdout.flush()
     os._exit(status)
 
@@ -119,9 +109,8 @@ def _run_app() -> int | str | None:
     try:
         app(prog_name="latentsig")
     except SystemExit as ending:
-        # Typer gives a broken pipe the status of a defect.
-        if isinstance(ending.__context__, BrokenPipeError):
-            raise ending.__context__ from None
+        if isinstance(ending.__cause__, BrokenPipeError):
+            raise ending.__cause__ from None
         return ending.code
     return 0
 

@@ -1,15 +1,14 @@
 """Calling the API from the command line: progress bars, the short result, and errors without tracebacks."""
 
-import logging
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-import typer
+import click
 
 import latentsig
 
@@ -21,12 +20,12 @@ def say(text: str, indent: str = "", **style: Any) -> None:
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     if sys.stdout.isatty() and not text.startswith("latentsig "):
         text = textwrap.fill(text, shutil.get_terminal_size().columns - len(indent), subsequent_indent=indent)
-    typer.secho(indent + text, **style)
+    click.secho(indent + text, **style)
 
 
 def refuse(message: str) -> NoReturn:
     say(f"error: {message}", err=True)
-    raise typer.Exit(REFUSED)
+    raise click.exceptions.Exit(REFUSED)
 
 
 @contextmanager
@@ -39,7 +38,8 @@ def _progress(command: str, quiet: bool) -> Iterator[None]:
 
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bars:
-        overall, tasks = bars.add_task(f"latentsig {command}", total=None), dict[str, Any]()
+        overall = bars.add_task(f"latentsig {command}", total=None)
+        tasks: dict[str, Any] = {}
         from latentsig.core.parallel import listener
 
         def advance(label: str, done: int, total: int) -> None:
@@ -55,35 +55,73 @@ def _progress(command: str, quiet: bool) -> Iterator[None]:
             bars.remove_task(overall)
 
 
-def call(command: str, options: Mapping[str, Any]) -> Any:
-    """The function of the command's name, with its options as keywords."""
-    # Cautions are printed with the result, not logged as well.
-    logging.getLogger("latentsig").setLevel(logging.ERROR)
-    try:
-        with _progress(command, options["quiet"]):
-            return getattr(latentsig, command)(**options)
-    except latentsig.InputError as error:
-        refuse(str(error))
-
-
-def warn(cautions: Iterable[str]) -> None:
+def _warn(cautions: Iterable[str]) -> None:
     for text in cautions:
         say(f"Caution: {text}", fg="yellow")
 
 
-def show(result: Any, out: str | Path | None) -> None:
+def _show(result: Any, out: str | None) -> None:
     say(result.page.headline, bold=True)
     say(result.page.answer)
     for label, value in result.page.facts:
         say(f"{label}: {value}", "  ")
     for text in result.decisions:
         say(f"Decided: {text}")
-    warn(result.cautions)
+    _warn(result.cautions)
     if out is not None:
         say(f"Report: {Path(out) / 'report.html'}")
 
 
-def run(command: str, options: Mapping[str, Any]) -> None:
-    result = call(command, options)
-    if not options["quiet"]:
-        show(result, options["out"])
+def _show_demo(result: "latentsig.DemoResult", out: str | None) -> None:
+    _show(result.discover, out)
+    say("")
+    _show(result.trend, f"{out}/trend")
+
+
+def _show_fetch(result: "latentsig.FetchResult", out: str | None) -> None:
+    heading = f"Fetched {len(result.files)} file(s) into {result.folder}."
+    if result.uses:
+        heading += " Other commands take them as:"
+    say(heading, bold=True)
+    for use in result.uses:
+        say(use, "  ")
+    _warn(result.cautions)
+
+
+def _show_inspect(result: "latentsig.InspectResult", out: str | None) -> None:
+    _show(result, out)
+    drivers = [f"{row.unit} follows {row.trait} (q = {row.q:.1g})" for row in result.leading_drivers.itertuples()]
+    parts = {
+        "Reading": [text for text in result.notes if text not in result.decisions],
+        "Columns": [f"{row.column} ({row.kind}): {row.values}" for row in result.columns.itertuples()],
+        "Components": sorted(drivers),
+        "Next": list(result.commands),
+    }
+    for title, lines in parts.items():
+        if lines:
+            say(title, bold=True)
+        for line in lines:
+            say(line, "  ")
+
+
+_OWN_DISPLAYS: dict[str, Callable[[Any, str | None], None]] = {
+    "demo": _show_demo,
+    "fetch": _show_fetch,
+    "inspect": _show_inspect,
+}
+
+
+def run(command: str, keywords: Mapping[str, Any], out: str | None, quiet: bool) -> None:
+    """Call the function of the command's name, and print its result."""
+    import logging
+
+    # Cautions are printed with the result, not logged as well.
+    logging.getLogger("latentsig").setLevel(logging.ERROR)
+    try:
+        with _progress(command, quiet):
+            result = getattr(latentsig, command)(**keywords, out=out, quiet=quiet)
+    except latentsig.InputError as error:
+        refuse(str(error))
+    if not quiet:
+        show = _OWN_DISPLAYS.get(command, _show)
+        show(result, out)

@@ -38,3 +38,14 @@ class Journal:
     def caution(self, text: str) -> None:
         if text not in self.cautions:
             self.cautions.append(text)
+
+    def absorb(self, other: "Journal") -> None:
+        """Add what another journal holds and this one lacks."""
+        known = {entry.name for entry in self.inputs}
+        self.inputs.extend(entry for entry in other.inputs if entry.name not in known)
+        for text in other.notes:
+            self.note(text)
+        for text in other.decisions:
+            self.decide(text)
+        for text in other.cautions:
+            self.caution(text)

@@ -1,18 +1,18 @@
 """The page of `discover`."""
 
 from functools import partial
-from typing import Literal
 
 from latentsig.analysis.discover.result import Biology, Discovery, TraitRegression
+from latentsig.analysis.enrich.result import CO_EXPRESSION
 from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
-from latentsig.report.enrich import CO_EXPRESSION, enrichment_blocks
+from latentsig.report.enrich import enrichment_blocks
 from latentsig.report.network import network_blocks
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_charts, diagnostic_text
 from latentsig.report.units import association_blocks, unit_heatmap
 
-_TONES: dict[str, Literal["good", "mixed", "bad"]] = {
+_TONES: dict[str, Tone] = {
     "signature": "good",
     "not_specific": "mixed",
     "confounded": "bad",
@@ -22,11 +22,12 @@ _TONES: dict[str, Literal["good", "mixed", "bad"]] = {
 
 
 def _performance(found: Discovery) -> list[Block]:
-    result, gain = found.performance, found.added_value
+    result = found.performance
+    blocks: list[Block] = [diagnostic_text(found.diagnostics)]
+    if gain := found.added_value:
+        blocks.append(f"Over the covariates alone, genes change the {result.label} by {wording.with_interval(gain)}.")
     first, *rest = diagnostic_charts(found.diagnostics, found.outcome)
-    blocks: list[Block] = [
-        diagnostic_text(found.diagnostics),
-        f"Over the covariates alone, genes change the {result.label} by {wording.with_interval(gain)}." if gain else "",
+    blocks += [
         first,
         Chart(
             "rivals",
@@ -39,16 +40,9 @@ def _performance(found: Discovery) -> list[Block]:
             partial(performance.panel_sizes, found.panel_sizes, result),
             "Where the curve levels off, more genes add little; the band is the 95% interval.",
         ),
-        Table("rivals", found.rivals),
-        Table("panel_sizes", found.panel_sizes),
-        Table("predictions", found.predictions),
     ]
     if found.batches_left_out is not None:
-        blocks.append(
-            Table(
-                "batches_left_out", found.batches_left_out, f"Each {found.batch} scored by a signature from the others."
-            )
-        )
+        blocks.append(Table("batches_left_out", f"Each {found.batch} scored by a signature from the others."))
     return blocks
 
 
@@ -65,7 +59,7 @@ def _nulls(found: Discovery) -> list[Block]:
         "Columns that follow the outcome: the share of the score's link with the outcome that each explains, and the p"
         " of what is left."
     )
-    return [*blocks, Table("confounders", found.confounding.table, caption)]
+    return [*blocks, Table("confounders", caption)]
 
 
 def _paper_style(found: Discovery) -> list[Block]:
@@ -83,7 +77,6 @@ def _paper_style(found: Discovery) -> list[Block]:
             partial(performance.paper_style, found.paper_style, result),
             "Boxes are the paper's optimistic figures for each feature set; the line is the sound one.",
         ),
-        Table("paper_style", found.paper_style),
     ]
 
 
@@ -96,16 +89,12 @@ def _genes(found: Discovery) -> list[Block]:
             " dependable ones.",
         ),
         Table(
-            "signature",
-            found.signature,
-            "The signature, best first. The source is the units, or the t-test, that proposed the gene.",
+            "signature", "The signature, best first. The source is the units, or the t-test, that proposed the gene."
         ),
         Table(
             "substitutes",
-            found.substitutes,
             "Genes outside the signature that follow each of its genes most closely, for an assay that lacks one.",
         ),
-        Table("candidates", found.candidates),
     ]
 
 
@@ -119,72 +108,73 @@ def _units(found: Biology) -> list[Block]:
         blocks.append(Chart("weights", partial(units.weight_distributions, found.weights, found.signs), reading))
         reading = "How many top-weighted genes the rising (positive) and falling (negative) units share."
         blocks.append(Chart("overlap", partial(genes.counts, dict(found.overlap), "Genes"), reading))
-    return [
-        *blocks,
-        *association_blocks(found.associated),
-        Table("units", found.units.reset_index()),
-        Table("weights", found.weights),
-    ]
+    return blocks + association_blocks(found.associated)
 
 
 def _regression(found: TraitRegression | None) -> list[Block]:
     if found is None:
         return []
-    own = found.predictions[found.predictions["features"] == "signature genes"]
     return [
         Chart(
             "traits",
-            partial(performance.trait_regression, own),
+            partial(performance.trait_regression, found.from_signature),
             "Held-out predictions of the first repeat, from each fold's own signature genes; points on the"
             " diagonal are right.",
         ),
-        Table("traits", found.scores, "Each trait from each feature set, cross-validated once."),
-        Table("trait_predictions", found.predictions),
+        Table("traits", "Each trait from each feature set, cross-validated once."),
     ]
+
+
+def _pathways(found: Biology) -> list[Block]:
+    blocks = [
+        *enrichment_blocks(found.gene_enrichment, "enrichment", "Gene sets among the signature's genes."),
+        *enrichment_blocks(found.top_gene_enrichment, "top_gene_enrichment", "Gene sets among the units' top genes."),
+        *enrichment_blocks(found.unit_enrichment, "unit_enrichment", "Gene sets along each kept unit's weights."),
+    ]
+    return [CO_EXPRESSION, *blocks] if blocks else []
+
+
+def _facts(found: Discovery) -> Facts:
+    result = found.performance
+    facts = [(f"Nested {result.label} (95% interval)", wording.with_interval(result))]
+    if found.paper_style is not None:
+        facts.append((f"Paper-style {result.label} (optimistic)", f"{found.paper_style_value:.2f}"))
+    facts.append(("Permutation p", f"{found.permutation.p:.2g}" if len(found.permutation.values) else "not tested"))
+    if len(found.random_panels.values):
+        facts.append(("Random panels as good", f"{found.random_panels.share_as_good:.1%}"))
+    facts.append(("Samples", f"{len(found.outcome.values):,} ({wording.census(found.outcome)})"))
+    if found.genes_are_findings:
+        facts.append(("Top genes", ", ".join(genes.gene_names(found.signature.head(5)))))
+    return facts
+
+
+def _sections(found: Discovery) -> list[Section]:
+    # The published recipe is a reproduction, so its figures stay, under a title that says what they are worth.
+    shows_genes = found.genes_are_findings or found.paper_style is not None or found.verdict == "untested"
+    warning = "" if found.genes_are_findings else " (not findings)"
+    sections = [
+        Section("Performance", _performance(found)),
+        Section("Against chance", _nulls(found)),
+        Section("The paper's evaluation", _paper_style(found)),
+    ]
+    if shows_genes:
+        sections.append(Section(f"Genes{warning}", _genes(found)))
+    sections.append(Section("Latent units", _units(found.biology)))
+    if shows_genes:
+        sections.append(Section(f"Pathways{warning}", _pathways(found.biology)))
+        sections.append(Section(f"Network{warning}", network_blocks(found.biology.network)))
+    sections.append(Section("Other traits", _regression(found.regression)))
+    return sections
 
 
 def discover_page(found: Discovery) -> Page:
-    result, biology, findings = (
-        found.performance,
-        found.biology,
-        found.verdict not in ("none", "confounded") and found.permutation.p <= found.recipe.evaluation.alpha,
-    )
-    pathways = enrichment_blocks(biology.gene_enrichment, "enrichment", "Gene sets among the signature's genes.")
-    pathways += enrichment_blocks(
-        biology.top_gene_enrichment, "top_gene_enrichment", "Gene sets among the units' top genes."
-    )
-    pathways += enrichment_blocks(
-        biology.unit_enrichment, "unit_enrichment", "Gene sets along each kept unit's weights."
-    )
-    facts = [
-        (f"Nested {result.label} (95% interval)", wording.with_interval(result)),
-        ("Permutation p", f"{found.permutation.p:.2g}" if len(found.permutation.values) else "not tested"),
-        *[("Random panels as good", f"{found.random_panels.share_as_good:.1%}")]
-        * bool(len(found.random_panels.values)),
-        ("Samples", f"{len(found.outcome.values):,} ({wording.census(found.outcome)})"),
-    ]
-    if found.paper_style is not None:
-        facts.insert(1, (f"Paper-style {result.label} (optimistic)", f"{found.paper_style_value:.2f}"))
-    if findings:
-        facts.append(("Top genes", ", ".join(genes.gene_names(found.signature.head(5)))))
-    # The published recipe is a reproduction, so its figures stay, under a title that says what they are worth.
-    shown = findings or found.paper_style is not None or found.verdict == "untested"
-    warning = "" if findings else " (not findings)"
+    headline, answer = discover_text.verdict(found)
     return Page(
-        *discover_text.verdict(found),
-        _TONES[found.verdict],
-        facts,
-        [
-            Section("Performance", _performance(found)),
-            Section("Against chance", _nulls(found)),
-            Section("The paper's evaluation", _paper_style(found)),
-            Section(f"Genes{warning}", _genes(found), shown),
-            Section("Latent units", _units(biology)),
-            Section(f"Pathways{warning}", [CO_EXPRESSION, *pathways] if pathways else [], shown),
-            Section(f"Network{warning}", network_blocks(biology.network), shown),
-            Section("Other traits", _regression(found.regression)),
-        ],
-        discover_text.methods(found),
-        discover_text.cautions(found),
-        discover_text.checklist(found),
+        headline=headline,
+        answer=answer,
+        tone=_TONES[found.verdict],
+        facts=_facts(found),
+        sections=_sections(found),
+        methods=discover_text.methods(found),
+        checklist=discover_text.checklist(found),
     )

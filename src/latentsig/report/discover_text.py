@@ -1,7 +1,5 @@
 """The prose of a `discover` report: the verdict, the methods and the TRIPOD+AI items."""
 
-import math
-
 from latentsig.analysis.common.performance import Null
 from latentsig.analysis.discover.result import Discovery
 from latentsig.report import wording
@@ -16,9 +14,9 @@ def _confounded(found: Discovery, measured: str, given: Null) -> tuple[str, str]
     names = " and ".join(name if roles[name] == "measured" else f'"{name}"' for name in checked.columns)
     unasked = [name for name in checked.columns if roles[name] in ("technical", "coded")]
     remedy = f' If that is biology and not handling, give --ignore "{",".join(unasked)}".' if unasked else ""
+    verb = wording.agreeing(len(checked.columns), "explains", "explain")
     return (
-        f"Confounded: {names} explain{'s' if len(checked.columns) == 1 else ''} the prediction of"
-        f" {wording.aim(found.outcome)}",
+        f"Confounded: {names} {verb} the prediction of {wording.aim(found.outcome)}",
         f"{measured} But among samples alike in {names}, the score does not predict (p = {given.p:.2g}), so the genes"
         f" may mark only that.{remedy}",
     )
@@ -26,8 +24,8 @@ def _confounded(found: Discovery, measured: str, given: Null) -> tuple[str, str]
 
 def _untested(found: Discovery, measured: str) -> tuple[str, str]:
     settings = found.recipe.evaluation
-    needed = math.ceil(1 / max(settings.alpha, 1e-9)) - 1
-    if found.permutation.p > settings.alpha:
+    needed = found.draws_needed
+    if not found.beats_chance:
         return (
             f"Untested: a score for {wording.aim(found.outcome)} that may be chance",
             f"{measured} With {count(settings.permutations, 'permutation')}, that cannot be told from chance. Give"
@@ -43,13 +41,15 @@ def _untested(found: Discovery, measured: str) -> tuple[str, str]:
 
 def verdict(found: Discovery) -> tuple[str, str]:
     """The headline and the answer."""
-    result, genes, aim = found.performance, count(len(found.signature), "gene"), wording.aim(found.outcome)
+    result = found.performance
+    genes = count(len(found.signature), "gene")
+    aim = wording.aim(found.outcome)
     measured = (
         f"On samples that played no part in choosing the genes, {result.label} is {result.value:.2f}, where chance is"
         f" {result.chance:g}."
     )
     drawn = len(found.random_panels.values)
-    panels = f"{round(found.random_panels.share_as_good * drawn):,} of {count(drawn, 'random gene panel')} do as well"
+    panels = f"{found.panels_as_good:,} of {count(drawn, 'random gene panel')} do as well"
     if found.verdict == "untested":
         return _untested(found, measured)
     if found.verdict == "none":
@@ -72,65 +72,48 @@ def verdict(found: Discovery) -> tuple[str, str]:
     )
 
 
-def cautions(found: Discovery) -> list[str]:
-    result = found.performance
-    texts = [
-        f'Within the levels of "{name}", the score no longer predicts "{found.outcome.name}", so the genes may'
-        " mark only"
-        f' that. --covariates "{name}" makes it part of the verdict.'
-        for name in found.confounding.clinical
-    ]
-    if found.verdict in ("none", "confounded"):
-        return texts
-    if result.low <= result.chance:
-        texts.append(
-            f"The 95% interval ({result.low:.2f} to {result.high:.2f}) includes chance, so the strength is uncertain."
-        )
-    if (stability := found.signature["stability"].median()) < 0.5:
-        texts.append(
-            f"The gene list is unstable: its typical gene was chosen in {stability:.0%} of folds. Trust the score more"
-            " than the list."
-        )
-    if found.added_value and found.added_value.low <= 0:
-        texts.append(
-            f"The genes are not shown to add to the covariates: the gain in {result.label} is"
-            f" {wording.with_interval(found.added_value)}."
-        )
-    if found.recipe.preprocess.fit_on_all:
-        texts.append(
-            "As in the paper, normalisation and autoencoder saw all samples, though no outcomes. Everything after them"
-            " was redone in each fold."
-        )
-    return texts
+def _candidates(found: Discovery) -> str:
+    settings = found.recipe.candidates
+    text = (
+        f"Candidates were the {settings.per_unit} top-weighted genes of each of the"
+        f" {count(len(found.biology.signs), 'unit')} most associated with {found.guide or 'the outcome'}"
+    )
+    if settings.by_t:
+        text += f", and the {settings.by_t:,} genes with the largest moderated t"
+    if settings.drop_ribosomal:
+        text += ", less ribosomal-protein genes"
+    return f"{text}."
+
+
+def _ranking(found: Discovery) -> str:
+    settings = found.recipe.ranking
+    text = f"They were ranked by out-of-bag permutation importance in a random forest of {settings.trees:,} trees"
+    if settings.net_weight:
+        text += ", plus their elastic-net weights"
+    if settings.effect_weight:
+        text += ", plus their plain effects"
+    if settings.genes == "auto":
+        size = "the smallest panel within one standard error of the best in an inner cross-validation"
+    else:
+        size = f"the top {len(found.signature)}"
+    return f"{text}, keeping {size}."
+
+
+def _scoring(found: Discovery) -> str:
+    settings = found.recipe.prediction
+    text = f"Scores come from a forest of {settings.trees} trees"
+    if settings.linear_share:
+        text += " averaged with a ridge model"
+    if found.outcome.kind == "survival":
+        text += ", fitted to deviance residuals"
+    if found.outcome.kind == "continuous" and settings.shrink:
+        text += ", shrunk by a slope from inner folds"
+    return f"{text}."
 
 
 def _model(found: Discovery) -> str:
-    recipe = found.recipe
-    units, candidates, ranking, prediction = (
-        count(len(found.biology.signs), "unit"),
-        recipe.candidates,
-        recipe.ranking,
-        recipe.prediction,
-    )
-    size = (
-        "the smallest panel within one standard error of the best in an inner cross-validation"
-        if ranking.genes == "auto"
-        else f"the top {len(found.signature)}"
-    )
-    return (
-        f"{wording.denoiser(recipe.autoencoder, len(found.biology.weights))} Candidates were the {candidates.per_unit}"
-        f" top-weighted genes of each of the {units} most associated with {found.guide or 'the outcome'}"
-        + f", and the {candidates.by_t:,} genes with the largest moderated t" * bool(candidates.by_t)
-        + ", less ribosomal-protein genes" * candidates.drop_ribosomal
-        + f". They were ranked by out-of-bag permutation importance in a random forest of {ranking.trees:,} trees"
-        + ", plus their elastic-net weights" * bool(ranking.net_weight)
-        + ", plus their plain effects" * bool(ranking.effect_weight)
-        + f", keeping {size}. Scores come from a forest of {prediction.trees} trees"
-        + " averaged with a ridge model" * bool(prediction.linear_share)
-        + ", fitted to deviance residuals" * (found.outcome.kind == "survival")
-        + ", shrunk by a slope from inner folds" * (found.outcome.kind == "continuous" and prediction.shrink)
-        + "."
-    )
+    autoencoder = wording.denoiser(found.recipe.autoencoder, len(found.biology.weights))
+    return " ".join([autoencoder, _candidates(found), _ranking(found), _scoring(found)])
 
 
 def _validation(found: Discovery) -> str:
@@ -160,13 +143,11 @@ def _validation(found: Discovery) -> str:
 
 def _preparation(found: Discovery) -> str:
     reference = found.model.reference
-    batches = f" Each {found.batch}'s mean in the training samples was subtracted, without using the outcome." * bool(
-        reference.batches
-    )
-    return (
-        wording.preprocessing(reference.normaliser.scale, found.recipe.preprocess, reference.normaliser.levels_all)
-        + batches
-    )
+    normaliser = reference.normaliser
+    text = wording.preprocessing(normaliser.scale, found.recipe.preprocess, normaliser.levels_all)
+    if reference.batches:
+        text += f" Each {found.batch}'s mean in the training samples was subtracted, without using the outcome."
+    return text
 
 
 def _participants(found: Discovery) -> str:
@@ -178,19 +159,19 @@ def _participants(found: Discovery) -> str:
 
 def methods(found: Discovery) -> str:
     parts = [f"The study had {_participants(found)}.", _preparation(found), _model(found), _validation(found)]
-    parts += ["Unit weights were annotated by preranked GSEA, and gene lists by hypergeometric tests."] * bool(
-        found.biology.gene_enrichment
-    )
-    parts += ["Traits were predicted by support-vector regression and LASSO on each fold's own features."] * bool(
-        found.regression
-    )
+    if found.biology.gene_enrichment:
+        parts.append("Unit weights were annotated by preranked GSEA, and gene lists by hypergeometric tests.")
+    if found.regression:
+        parts.append("Traits were predicted by support-vector regression and LASSO on each fold's own features.")
     if found.biology.network:
         parts.append(network_methods(found.recipe, found.biology.network))
     return " ".join([*parts, f"The seed was {found.recipe.seed}."])
 
 
 def checklist(found: Discovery) -> list[tuple[str, str]]:
-    result, outcome = found.performance, found.outcome
+    result = found.performance
+    outcome = found.outcome
+    output = "A score, called at the training share of cases." if outcome.kind == "binary" else "A score."
     return [
         ("7 Data preparation", _preparation(found)),
         ("8a Outcome", f"{wording.aim(outcome)}, analysed as {outcome.kind}."),
@@ -205,10 +186,7 @@ def checklist(found: Discovery) -> list[tuple[str, str]]:
         ("12a, 12c, 12e Validation", _validation(found)),
         ("12c Model building", _model(found)),
         ("13 Class imbalance", "No resampling or reweighting."),
-        (
-            "15 Model output",
-            "A score" + (", called at the training share of cases." if outcome.kind == "binary" else "."),
-        ),
+        ("15 Model output", output),
         ("20a, 21 Participants", f"{_participants(found)}."),
         ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
         (

@@ -10,85 +10,77 @@ from latentsig.report.units import ASSOCIATION_METHODS, association_blocks, unit
 from latentsig.report.wording import count
 
 
-def embed_page(found: Embedding) -> Page:
-    summary, recipe = found.unit_summary, found.recipe
-    kept = summary[summary["kept"]]
-    stability = kept["stability"].median()
-    training: list[Block] = [
+def _units(found: Embedding) -> list[Block]:
+    return [
+        unit_heatmap(found.heatmap),
         Chart(
-            "losses",
-            partial(units.losses, found.losses),
-            "On a split of the samples: a held-out loss that turns upward means that the model has begun to memorise.",
+            "unit_quality",
+            partial(units.unit_quality, found.unit_summary),
+            "A good unit varies, repeats no other and comes back from another seed; grey ones are left out of the other"
+            " figures.",
         ),
-        Table("losses", found.losses.reset_index()),
+        Table("unit_summary", "Each unit's variance, redundancy and stability."),
     ]
-    if found.tuning is not None:
-        training.append(
-            Chart(
-                "tuning",
-                partial(units.tuning, found.tuning),
-                "The lowest point over all panels gave the settings of the final model.",
-            )
-        )
-        training.append(
-            Table("tuning", found.tuning.sort_values("held_out_loss"), "Mean losses over the splits, best first.")
-        )
+
+
+def _clusters(found: Embedding) -> list[Block]:
     spaces = {"The units' leading axes": found.plane, "The genes' principal components": found.components}
-    model = (
-        wording.variational(recipe.vae)
-        if found.model == "vae"
-        else wording.denoiser(recipe.autoencoder, len(found.weights))
-    )
-    return Page(
-        f"{count(len(kept), 'distinct unit')} describe {count(len(found.units), 'sample')}",
+    return [
+        Chart(
+            "samples",
+            partial(units.scatter, spaces, found.traits),
+            "Each point is a sample; groups that only the left panel separates are what the autoencoder adds.",
+        ),
+        Table(
+            "agreement",
+            "Adjusted Rand index of each trait with clusters of the units and of the components: 1 is a perfect match,"
+            " 0 is chance.",
+        ),
+    ]
+
+
+def _training(found: Embedding) -> list[Block]:
+    reading = "On a split of the samples: a held-out loss that turns upward means that the model has begun to memorise."
+    blocks: list[Block] = [Chart("losses", partial(units.losses, found.losses), reading)]
+    if found.tuning is not None:
+        reading = "The lowest point over all panels gave the settings of the final model."
+        blocks.append(Chart("tuning", partial(units.tuning, found.tuning), reading))
+        blocks.append(Table("tuning", "Mean losses over the splits, best first."))
+    return blocks
+
+
+def _methods(found: Embedding) -> str:
+    recipe = found.recipe
+    sentences = [wording.preprocessing(found.scale, recipe.preprocess, found.levelled)]
+    if found.model == "vae":
+        sentences.append(wording.variational(recipe.vae))
+    else:
+        sentences.append(wording.denoiser(recipe.autoencoder, len(found.weights)))
+    sentences.append("Samples were clustered on the units by Ward's method.")
+    if found.associated:
+        sentences.append(ASSOCIATION_METHODS)
+    return " ".join(sentences)
+
+
+def embed_page(found: Embedding) -> Page:
+    answer = (
         f"A linear map from the units recovers {found.explained['units']:.0%} of the variance of"
         f" {count(len(found.weights), 'gene')}; as many principal components, the most that can, recover"
-        f" {found.explained['components']:.0%}.",
-        "bad" if found.collapsed else "plain",
-        [
-            ("Units that vary and differ", f"{len(kept)} of {len(summary)}"),
-            ("Median stability across seeds", f"{stability:.2f}"),
+        f" {found.explained['components']:.0%}."
+    )
+    return Page(
+        headline=f"{count(found.kept_units, 'distinct unit')} describe {count(len(found.units), 'sample')}",
+        answer=answer,
+        tone="bad" if found.collapsed else "plain",
+        facts=[
+            ("Units that vary and differ", f"{found.kept_units} of {len(found.unit_summary)}"),
+            ("Median stability across seeds", f"{found.stability:.2f}"),
         ],
-        [
-            Section(
-                "Units",
-                [
-                    unit_heatmap(found.heatmap),
-                    Chart(
-                        "unit_quality",
-                        partial(units.unit_quality, summary),
-                        "A good unit varies, repeats no other and comes back from another seed; grey ones are left out"
-                        " of the other figures.",
-                    ),
-                    Table("unit_summary", summary, "Each unit's variance, redundancy and stability."),
-                    Table("units", found.units.reset_index()),
-                    Table("weights", found.weights),
-                ],
-            ),
-            Section(
-                "Clusters",
-                [
-                    Chart(
-                        "samples",
-                        partial(units.scatter, spaces, found.traits),
-                        "Each point is a sample; groups that only the left panel separates are what the autoencoder"
-                        " adds.",
-                    ),
-                    Table(
-                        "agreement",
-                        found.agreement,
-                        "Adjusted Rand index of each trait with clusters of the units and of the components: 1 is a"
-                        " perfect match, 0 is chance.",
-                    ),
-                    Table("clusters", found.clusters),
-                    Table("components", found.components.reset_index()),
-                ],
-            ),
+        sections=[
+            Section("Units", _units(found)),
+            Section("Clusters", _clusters(found)),
             Section("Traits", association_blocks(found.associated)),
-            Section("Training", training),
+            Section("Training", _training(found)),
         ],
-        f"{wording.preprocessing(found.scale, recipe.preprocess, found.levelled)} {model} Samples were clustered"
-        " on the units by Ward's"
-        " method." + f" {ASSOCIATION_METHODS}" * bool(found.associated),
-        ["Single units change with the seed. Interpret only those whose stability is high."] * bool(stability < 0.8),
+        methods=_methods(found),
     )

@@ -3,13 +3,12 @@
 from functools import partial
 
 from latentsig.analysis.inspect.result import Inspection
-from latentsig.core.errors import examples
 from latentsig.plots import units
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count
 
 
-def inspect_page(found: Inspection) -> Page:
+def _structure(found: Inspection) -> list[Block]:
     structure: list[Block] = []
     if found.variance_shares:
         title = " and ".join(f"{share:.0%}" for share in found.variance_shares[:2]) + " of the variance"
@@ -23,36 +22,34 @@ def inspect_page(found: Inspection) -> Page:
     if len(found.drivers):
         reading = "Darker cells are columns that follow a component; a technical one among them is a batch effect."
         structure.append(Chart("drivers", partial(units.association_grid, found.drivers), reading))
-    pairs = [" ~ ".join(pair) for pair in found.near_duplicates.to_numpy()]
+    return structure
+
+
+def inspect_page(found: Inspection) -> Page:
+    gene_axis = "rows" if found.genes_in_rows else "columns"
+    samples = [
+        *_structure(found),
+        Table("drivers", "Each component against each column."),
+        Table("outliers", "Outlying samples; distance is in robust SDs."),
+        Table("near_duplicates", "Nearly identical samples."),
+    ]
     return Page(
-        f"{count(found.sample_count, 'sample')} and {count(found.gene_count, 'gene')}",
-        f"Read as: {found.format}, with genes in {'rows' if found.genes_in_rows else 'columns'}.",
-        "plain",
-        [
+        headline=f"{count(found.sample_count, 'sample')} and {count(found.gene_count, 'gene')}",
+        answer=f"Read as: {found.format}, with genes in {gene_axis}.",
+        tone="plain",
+        facts=[
             ("Scale", found.scale),
             ("Gene ids", f"{found.id_type}, {found.mapped:.0%} with a symbol"),
             ("Missing values", f"{found.missing:.1%}"),
             ("Patients", f"{found.patients:,}"),
         ],
-        [
+        sections=[
             Section("Next", list(found.commands)),
-            Section(
-                "Clinical columns",
-                [Table("columns", found.columns, "What each column holds, for the matched samples.")],
-            ),
-            Section(
-                "Samples",
-                [
-                    *structure,
-                    Table("drivers", found.drivers, "Each component against each column."),
-                    Table("outliers", found.outliers, "Outlying samples; distance is in robust SDs."),
-                    Table("near_duplicates", found.near_duplicates, "Nearly identical samples."),
-                    Table("components", found.components.reset_index()),
-                ],
-            ),
+            Section("Clinical columns", [Table("columns", "What each column holds, for the matched samples.")]),
+            Section("Samples", samples),
         ],
-        "Components, outliers and near-duplicates come from the 2,000 most variable genes after the default"
-        " normalisation.",
-        [f"Outlying samples: {examples(found.outliers['sample'], 10)}."] * bool(len(found.outliers))
-        + [f"Nearly identical samples: {examples(pairs)}."] * bool(pairs),
+        methods=(
+            "Components, outliers and near-duplicates come from the 2,000 most variable genes after the default"
+            " normalisation."
+        ),
     )

@@ -7,13 +7,12 @@ from latentsig.core.errors import examples
 from latentsig.core.recipe import Recipe
 from latentsig.io.knowledge.links import EdgeFilter
 from latentsig.plots import biology
-from latentsig.report.enrich import Q
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count
 
 
 def _interconnection(found: Neighbourhood) -> str:
-    own = next(iter(found.interconnection.values()))
+    own = found.query_interconnection
     return (
         f"The {count(own.genes, 'gene')} in the network have {count(own.edges, 'edge')} among them; random genes of the"
         f" same degrees have {own.expected:.1f} (p = {own.p:.2g})."
@@ -24,8 +23,11 @@ def network_blocks(found: Neighbourhood | None) -> list[Block]:
     if found is None:
         return []
     lists = list(found.interconnection)
+    text = _interconnection(found)
+    if found.absent:
+        text += f" Not in the network: {examples(found.absent, 10)}."
     blocks: list[Block] = [
-        _interconnection(found) + (f" Not in the network: {examples(found.absent, 10)}." if found.absent else ""),
+        text,
         Chart(
             "network",
             partial(biology.network, found),
@@ -43,14 +45,9 @@ def network_blocks(found: Neighbourhood | None) -> list[Block]:
             "Higher boxes are more central; betweenness and closeness are within both lists and their first shell."
         )
         blocks.append(Chart("centrality", partial(biology.centrality, found.nodes, lists, MEASURES), reading))
-        blocks.append(
-            Table("network_comparison", found.comparison, f"Wilcoxon rank-sum tests of {lists[0]} against {lists[1]}.")
-        )
-    return [
-        *blocks,
-        Table("nodes", found.nodes, "The listed genes and their first shell."),
-        Table("edges", found.edges),
-    ]
+        blocks.append(Table("network_comparison", f"Wilcoxon rank-sum tests of {lists[0]} against {lists[1]}."))
+    blocks.append(Table("nodes", "The listed genes and their first shell."))
+    return blocks
 
 
 def _filtering(applied: EdgeFilter | None) -> str:
@@ -70,21 +67,16 @@ def network_methods(recipe: Recipe, found: Neighbourhood) -> str:
 
 
 def network_page(found: Neighbourhood, recipe: Recipe) -> Page:
-    own = next(iter(found.interconnection.values()))
-    linked = own.p <= Q
+    own = found.query_interconnection
+    extent = "more" if found.interconnected else "no more"
     return Page(
-        (
-            "These genes interact more than chance explains"
-            if linked
-            else "These genes interact no more than chance explains"
-        ),
-        _interconnection(found),
-        "good" if linked else "plain",
-        [
+        headline=f"These genes interact {extent} than chance explains",
+        answer=_interconnection(found),
+        tone="good" if found.interconnected else "plain",
+        facts=[
             ("Genes in the network", f"{own.genes} of {own.genes + len(found.absent)}"),
             ("With their first shell", f"{len(found.nodes):,}"),
         ],
-        [Section("Network", network_blocks(found))],
-        network_methods(recipe, found),
-        ["Well-studied genes have more known partners, so centrality partly measures attention."],
+        sections=[Section("Network", network_blocks(found))],
+        methods=network_methods(recipe, found),
     )

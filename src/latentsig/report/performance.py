@@ -6,7 +6,7 @@ from latentsig.analysis.common.performance import Diagnostics
 from latentsig.analysis.predict.result import Prediction
 from latentsig.core.cohort import Trait
 from latentsig.plots import performance
-from latentsig.report.page import Block, Chart, Table
+from latentsig.report.page import Block, Chart
 
 
 def diagnostic_charts(found: Diagnostics, outcome: Trait) -> list[Block]:
@@ -18,27 +18,16 @@ def diagnostic_charts(found: Diagnostics, outcome: Trait) -> list[Block]:
         )
         charts.append(Chart("kaplan_meier", partial(performance.kaplan_meier, found.curves, outcome.name), reading))
     elif found.curves:
-        charts.append(
-            Chart(
-                "roc",
-                partial(performance.roc, found.curves),
-                "Curves nearer the top left corner separate better; the diagonal is chance.",
-            )
-        )
+        reading = "Curves nearer the top left corner separate better; the diagonal is chance."
+        charts.append(Chart("roc", partial(performance.roc, found.curves), reading))
     if found.scatter:
         reading = "Scores that rise from left to right follow the outcome."
         charts.append(
             Chart("predicted", partial(performance.predicted_against_observed, found.scatter, outcome), reading)
         )
     if found.confusion is not None:
-        charts.append(
-            Chart(
-                "confusion",
-                partial(performance.confusion, found.confusion),
-                "Samples on the diagonal were called correctly.",
-            )
-        )
-        charts.append(Table("confusion", found.confusion.reset_index(allow_duplicates=True)))
+        reading = "Samples on the diagonal were called correctly."
+        charts.append(Chart("confusion", partial(performance.confusion, found.confusion), reading))
     if found.decision:
         reading = (
             "Each point is a fifth of the scores; on the diagonal they can be read as probabilities, and the dashed"
@@ -62,10 +51,11 @@ def diagnostic_text(found: Diagnostics) -> str:
             f"One SD of the score multiplies the hazard by {hazard.ratio:.2f} (95% interval {hazard.low:.2f} to"
             f" {hazard.high:.2f})."
         )
-    if errors := found.error_rates:
+    if found.error_rates:
+        wrong, wrong_by_majority = found.error_rates
         return (
-            f"{errors[0]:.0%} of samples are called wrongly; always calling the most common level would miss"
-            f" {errors[1]:.0%}."
+            f"{wrong:.0%} of samples are called wrongly; always calling the most common level would miss"
+            f" {wrong_by_majority:.0%}."
         )
     return ""
 
@@ -83,11 +73,6 @@ def validation_blocks(found: Prediction) -> list[Block]:
             "The line is the signature, which never saw this cohort; the random panels were trained and"
             f" cross-validated within it, which favours them, and {null.share_as_good:.0%} do as well."
         )
-        blocks.append(
-            Chart(
-                "random_panels",
-                partial(performance.nulls, {"Random panels, within this cohort": null}, checked.performance.label),
-                reading,
-            )
-        )
+        nulls = {"Random panels, within this cohort": null}
+        blocks.append(Chart("random_panels", partial(performance.nulls, nulls, checked.performance.label), reading))
     return blocks

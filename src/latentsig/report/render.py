@@ -2,30 +2,44 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import jinja2
 import numpy as np
+import pandas as pd
 
 from latentsig.core.journal import Journal
 from latentsig.report.page import Chart, Page, Section, Table
 
-_SHOWN_CELLS, _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CHARACTERS = 4000, 500, 16, 120
+_SHOWN_CELLS = 4000
+_SHOWN_ROWS = 500
+_SHOWN_COLUMNS = 16
+_SHOWN_CHARACTERS = 120
+# A figure wider than this, in points, takes the whole row.
+_WIDE = 500
+
+
+def _number(value: float) -> str:
+    if np.isnan(value):
+        return ""
+    if 1000 <= abs(value) < 1e9:
+        return f"{value:.0f}"
+    return f"{value:.3g}"
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else f"{value:.0f}" if 1000 <= abs(float(value)) < 1e9 else f"{value:.3g}"
+        return _number(float(value))
     text = str(value)
     return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "\u2026"
 
 
-def _table(table: Table) -> dict[str, Any]:
-    frame = table.frame[list(table.columns)] if table.columns else table.frame.iloc[:, :_SHOWN_COLUMNS]
+def _table(table: Table, whole: pd.DataFrame) -> dict[str, Any]:
+    frame = whole[list(table.columns)] if table.columns else whole.iloc[:, :_SHOWN_COLUMNS]
     top = frame.head(min(_SHOWN_ROWS, _SHOWN_CELLS // max(1, frame.shape[1])))
     return {
         "kind": "table",
@@ -37,17 +51,20 @@ def _table(table: Table) -> dict[str, Any]:
     }
 
 
-def _blocks(section: Section, figures: Mapping[str, bytes]) -> list[dict[str, Any]]:
+def _chart(chart: Chart, svg: bytes) -> dict[str, Any]:
+    width = re.search(rb'width="([\d.]+)pt"', svg)
+    wide = width is not None and float(width[1]) > _WIDE
+    return {"kind": "chart", "reading": chart.reading, "data": base64.b64encode(svg).decode(), "wide": wide}
+
+
+def _blocks(section: Section, figures: Mapping[str, bytes], tables: Mapping[str, pd.DataFrame]) -> list[dict[str, Any]]:
     blocks: list[dict[str, Any]] = []
     for block in section.blocks:
         if isinstance(block, Chart):
-            width = re.search(rb'width="([\d.]+)pt"', figures[block.name])
-            data = base64.b64encode(figures[block.name]).decode()
-            blocks.append(
-                {"kind": "chart", "reading": block.reading, "data": data, "wide": width and float(width[1]) > 500}
-            )
+            blocks.append(_chart(block, figures[block.name]))
         elif isinstance(block, Table):
-            blocks += [_table(block)] if block.caption and len(block.frame) else []
+            if len(tables[block.name]):
+                blocks.append(_table(block, tables[block.name]))
         elif block:
             blocks.append({"kind": "text", "text": block})
     return blocks
@@ -56,25 +73,27 @@ def _blocks(section: Section, figures: Mapping[str, bytes]) -> list[dict[str, An
 @cache
 def _template(name: str) -> jinja2.Template:
     loader = jinja2.PackageLoader("latentsig.report")
-    return jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    ).get_template(name)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return environment.get_template(name)
 
 
 def render(
     page: Page,
+    *,
     figures: Mapping[str, bytes],
+    tables: Mapping[str, pd.DataFrame],
+    cautions: Sequence[str],
     journal: Journal,
     command: str,
     command_line: str,
     versions: Mapping[str, str],
 ) -> str:
     """`figures` holds each chart's SVG. As images, they can run nothing."""
-    sections = [(section.title, _blocks(section, figures)) for section in page.sections if section.shown]
+    sections = [(section.title, _blocks(section, figures, tables)) for section in page.sections]
     return _template("report.html").render(
         page=page,
-        sections=[section for section in sections if section[1]],
-        cautions=[*journal.cautions, *page.cautions],
+        sections=[(title, blocks) for title, blocks in sections if blocks],
+        cautions=cautions,
         journal=journal,
         command=command,
         command_line=command_line,
@@ -82,8 +101,6 @@ def render(
     )
 
 
-def render_card(page: Page, journal: Journal) -> str:
+def render_card(page: Page, cautions: Sequence[str], decisions: Sequence[str]) -> str:
     """The first screen alone, for a notebook."""
-    return _template("card.html").render(
-        page=page, cautions=[*journal.cautions, *page.cautions], decisions=journal.decisions
-    )
+    return _template("card.html").render(page=page, cautions=cautions, decisions=decisions)

@@ -2,13 +2,32 @@
 
 from functools import partial
 
+import pandas as pd
+
+from latentsig.analysis.predict.result import Prediction, Validation
 from latentsig.analysis.trend.result import HeldOut, Reproduction, Targets, Trends
 from latentsig.plots import genes, units
 from latentsig.report import wording
 from latentsig.report.enrich import enrichment_blocks
-from latentsig.report.page import Block, Chart, Page, Section, Table, Tone
+from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_text, validation_blocks
 from latentsig.report.wording import count
+
+_HEADLINE_COLUMNS = (
+    "gene",
+    "symbol",
+    "biotype",
+    "label",
+    "direction",
+    "published_call",
+    "net_lfc",
+    "late_lfc",
+    "q_progressive",
+)
+
+
+def _by_level(rows: pd.DataFrame, column: str, levels: tuple[str, ...]) -> list[pd.Series]:
+    return [rows[column][rows["level"] == level] for level in levels]
 
 
 def _held_out_text(found: HeldOut | None) -> str:
@@ -17,16 +36,14 @@ def _held_out_text(found: HeldOut | None) -> str:
     outcome = "rises" if found.passed else "is not shown to rise"
     return (
         f"A score from half of the patients {outcome} with disease stage in the other half (one-sided p ="
-        f" {found.tests['p'].iat[0]:.2g})."
+        f" {found.p:.2g})."
     )
 
 
 def _held_out(found: HeldOut | None, levels: tuple[str, ...]) -> list[Block]:
     if found is None:
         return [_held_out_text(found)]
-    groups = {
-        name: [found.scores[name][found.scores["level"] == level] for level in levels] for name in found.tests["score"]
-    }
+    groups = {name: _by_level(found.scores, name, levels) for name in found.tests["score"]}
     state = "it collapsed, so its score says little" if found.collapsed else "it did not collapse"
     return [
         (
@@ -38,9 +55,8 @@ def _held_out(found: HeldOut | None, levels: tuple[str, ...]) -> list[Block]:
             partial(units.by_level, groups, levels, "Score"),
             "Held-out samples only; progression shows as boxes that keep rising after the second.",
         ),
-        Table("validation", found.tests, "The slope of each score on disease stage; the first decides."),
-        Table("stage_differences", found.steps, "Differences between adjacent stages, with 95% intervals."),
-        Table("held_out_scores", found.scores),
+        Table("validation", "The slope of each score on disease stage; the first decides."),
+        Table("stage_differences", "Differences between adjacent stages, with 95% intervals."),
     ]
 
 
@@ -48,10 +64,7 @@ def _reproduction(found: Reproduction | None, levels: tuple[str, ...]) -> list[B
     if found is None:
         return []
     by_direction = found.latents.groupby("direction")
-    groups = {
-        f"Genes called {name}": [rows["mean"][rows["level"] == level] for level in levels]
-        for name, rows in by_direction
-    }
+    groups = {f"Genes called {name}": _by_level(rows, "mean", levels) for name, rows in by_direction}
     return [
         (
             "This is a reproduction, not a test. Each group has a VAE of its own, with its own sign, scale and origin,"
@@ -62,8 +75,7 @@ def _reproduction(found: Reproduction | None, levels: tuple[str, ...]) -> list[B
             partial(units.by_level, groups, levels, "Latent mean"),
             "The paper's figure 3; heights cannot be compared between boxes.",
         ),
-        Table("separate_vae_tests", found.tests, "The paper's tests between adjacent groups."),
-        Table("separate_vae_latents", found.latents),
+        Table("separate_vae_tests", "The paper's tests between adjacent groups."),
     ]
 
 
@@ -71,27 +83,14 @@ def _annotation(found: Targets) -> list[Block]:
     blocks = enrichment_blocks(
         found.gene_enrichment, "enrichment", "Gene sets among the genes themselves, by direction."
     )
-    blocks.append(
-        Table(
-            "targets",
-            found.targets,
-            "Possible targets. Neighbours and co-expressed genes are guesses, not known regulation.",
-        )
-    )
+    caption = "Possible targets. Neighbours and co-expressed genes are guesses, not known regulation."
+    blocks.append(Table("targets", caption))
     blocks += enrichment_blocks(
         found.target_enrichment, "target_enrichment", "Gene sets among the targets, by direction."
     )
     if found.disease_links is not None:
-        linked = found.disease_links.sort_values(
-            "link", key=lambda link: link.map(["direct", "target", "pathway", "none"].index), kind="stable"
-        )
-        blocks.append(
-            Table(
-                "disease_links",
-                linked,
-                "Known links to the disease: direct, through a target, or through a pathway rich in its genes.",
-            )
-        )
+        caption = "Known links to the disease: direct, through a target, or through a pathway rich in its genes."
+        blocks.append(Table("disease_links", caption))
     return blocks
 
 
@@ -117,112 +116,122 @@ def _genes(found: Trends) -> list[Block]:
         ),
     ]
     if found.heatmap:
-        blocks.append(
-            Chart(
-                "heatmap",
-                partial(units.heatmap, found.heatmap),
-                "Samples are ordered by stage, then score; these genes were chosen on these samples, so the gradient is"
-                " flattered.",
-            )
+        reading = (
+            "Samples are ordered by stage, then score; these genes were chosen on these samples, so the gradient is"
+            " flattered."
         )
+        blocks.append(Chart("heatmap", partial(units.heatmap, found.heatmap), reading))
     if len(found.profiles):
-        blocks.append(
-            Chart(
-                "profiles",
-                partial(genes.profiles, found.profiles),
-                "The top genes' means by stage, with 95% intervals.",
-            )
-        )
-    columns = [
-        "gene",
-        "symbol",
-        "biotype",
-        "label",
-        "direction",
-        "published_call",
-        "net_lfc",
-        "late_lfc",
-        "q_progressive",
+        reading = "The top genes' means by stage, with 95% intervals."
+        blocks.append(Chart("profiles", partial(genes.profiles, found.profiles), reading))
+    blocks.append(Table("headline", "The headline genes, strongest first.", _HEADLINE_COLUMNS))
+    return blocks
+
+
+def _second_cohort_text(validation: Validation) -> str:
+    result = validation.performance
+    return f"In the second cohort the stage score has {result.label} {wording.with_interval(result)}."
+
+
+def _second_cohort(found: Prediction | None) -> list[Block]:
+    if found is None or found.validation is None:
+        return []
+    return [_second_cohort_text(found.validation), *validation_blocks(found)]
+
+
+def _path(found: Trends) -> str:
+    return " < ".join(found.stage.levels)
+
+
+def _answer(found: Trends) -> str:
+    if found.counts["progressive"]:
+        finding = f"they move one way along {_path(found)} and still change after {found.stage.levels[1]}"
+    else:
+        finding = f"no gene keeps changing one way along {_path(found)}"
+    sentences = [f"At a false discovery rate of {found.recipe.trend.alpha:.0%}, {finding}."]
+    if found.external and (validation := found.external.validation):
+        sentences.append(_second_cohort_text(validation))
+        sentences.append(diagnostic_text(validation.diagnostics))
+    sentences.append(_held_out_text(found.held_out))
+    return " ".join(sentences)
+
+
+def _verdict(found: Trends) -> tuple[str, str, Tone]:
+    """The headline, the answer and their tone."""
+    stage = found.stage.name
+    progressive = found.counts["progressive"]
+    answer = _answer(found)
+    if not progressive:
+        return f"Nothing progresses with {stage}", answer, "mixed" if found.validated else "bad"
+    if found.confounded_by:
+        headline, warning = wording.confounded(found.confounded_by, stage)
+        return headline, f"{answer} {warning}", "bad"
+    verb = wording.agreeing(progressive, "progresses", "progress")
+    return f"{count(progressive, 'gene')} {verb} with {stage}", answer, "good" if found.validated else "mixed"
+
+
+def _facts(found: Trends) -> Facts:
+    held_out = "not possible"
+    if found.held_out:
+        held_out = "passed" if found.validated else "not passed"
+    facts = [
+        ("Progressive genes", f"{found.counts['progressive']:,}"),
+        ("Held-out validation", held_out),
+        ("Published filter", f"{found.published_calls:,} (steps alone: {found.expected_from_steps:,.0f})"),
+        ("Samples", wording.census(found.stage)),
     ]
+    if found.external and (validation := found.external.validation):
+        facts.append(("Second cohort: Spearman's rho", wording.with_interval(validation.performance)))
+    return facts
+
+
+def _preparation(found: Trends) -> str:
+    scale = found.model.reference.normaliser.scale
+    return wording.logging_of(scale, found.recipe.preprocess, found.levelled, for_test=True)
+
+
+def _model(found: Trends) -> str:
+    return (
+        f"The mean directed z-score of {count(len(found.model.genes), 'gene')} and the VAE's posterior mean feed a"
+        " proportional-odds model of stage."
+    )
+
+
+def _methods(found: Trends) -> str:
+    settings = found.recipe.trend
+    pairing = ", paired by patient" if found.paired else ""
+    validation = ""
+    if found.held_out:
+        validation = (
+            f"Patients were split in half: {settings.score_genes} genes were chosen and a VAE trained on one half, and"
+            " the slope of each score on stage was tested in the other half's disease samples."
+        )
+    return (
+        f"{_preparation(found)} Stage means were fitted by least squares{wording.adjusted(found.adjusted_for)}"
+        f"{pairing}, with a moderated variance for each stage. Shapes were tested by intersection-union tests of"
+        f" contrasts (rho {settings.rho:g}, kappa {settings.kappa:g}), with Benjamini-Hochberg control for each."
+        f" {wording.variational(found.recipe.vae)} {validation} {_model(found)} The seed was {found.recipe.seed}."
+    )
+
+
+def _checklist(found: Trends) -> list[tuple[str, str]]:
     return [
-        *blocks,
-        Table("headline", found.headline, "The headline genes, strongest first.", columns),
-        Table("trends", found.trends),
+        ("7 Data preparation", _preparation(found)),
+        ("8a Outcome", f"{found.stage.name}: {_path(found)}."),
+        ("12c Model building", _model(found)),
+        ("20a, 21 Participants", f"{wording.census(found.stage)}."),
+        ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
+        ("23a Model performance", _held_out_text(found.held_out)),
     ]
 
 
 def trend_page(found: Trends) -> Page:
-    stage, recipe, progressive = found.stage, found.recipe, found.counts["progressive"]
-    calls, path = sum(found.published_counts.values()), " < ".join(stage.levels)
-    passed, settings = bool(found.held_out and found.held_out.passed), recipe.trend
-    answer = f"At a false discovery rate of {settings.alpha:.0%}, " + (
-        f"they move one way along {path} and still change after {stage.levels[1]}."
-        if progressive
-        else f"no gene keeps changing one way along {path}."
-    )
-    facts = [
-        ("Progressive genes", f"{progressive:,}"),
-        ("Held-out validation", "not possible" if found.held_out is None else "passed" if passed else "not passed"),
-        ("Published filter", f"{calls:,} (steps alone: {found.expected_from_steps:,.0f})"),
-        ("Samples", wording.census(stage)),
+    headline, answer, tone = _verdict(found)
+    sections = [
+        Section("Genes", _genes(found)),
+        Section("Held-out validation", _held_out(found.held_out, found.stage.levels)),
+        Section("The paper's VAEs", _reproduction(found.reproduction, found.stage.levels)),
+        Section("Second cohort", _second_cohort(found.external)),
+        Section("Pathways and targets", _annotation(found.annotation)),
     ]
-    external: list[Block] = []
-    if found.external and (checked := found.external.validation):
-        result = (
-            f"In the second cohort the stage score has {checked.performance.label}"
-            f" {wording.with_interval(checked.performance)}."
-        )
-        external = [result, *validation_blocks(found.external), Table("external_scores", found.external.scores)]
-        facts.append(("Second cohort: Spearman's rho", wording.with_interval(checked.performance)))
-        answer += f" {result} {diagnostic_text(checked.diagnostics)}"
-    model = (
-        f"The mean directed z-score of {count(len(found.model.genes), 'gene')} and the VAE's posterior mean feed a"
-        " proportional-odds model of stage."
-    )
-    validation = (
-        f"Patients were split in half: {settings.score_genes} genes were chosen and a VAE trained on one half, and the"
-        " slope of each score on stage was tested in the other half's disease samples."
-    )
-    preparation = wording.logging_of(
-        found.model.reference.normaliser.scale, recipe.preprocess, found.levelled, for_test=True
-    )
-    headline = f"{count(progressive, 'gene')} progress{'es' * (progressive == 1)} with {stage.name}"
-    answer = f"{answer} {_held_out_text(found.held_out)}"
-    tone: Tone = "good" if progressive and passed else "mixed" if progressive or passed else "bad"
-    if not progressive:
-        headline = f"Nothing progresses with {stage.name}"
-    elif found.confounded_by:
-        headline, warning = wording.confounded(found.confounded_by, stage.name)
-        answer = f"{answer} {warning}"
-        tone = "bad"
-    return Page(
-        headline,
-        answer,
-        tone,
-        facts,
-        [
-            Section("Genes", _genes(found)),
-            Section("Held-out validation", _held_out(found.held_out, stage.levels)),
-            Section("The paper's VAEs", _reproduction(found.reproduction, stage.levels)),
-            Section("Second cohort", external),
-            Section("Pathways and targets", _annotation(found.annotation)),
-        ],
-        f"{preparation} Stage means were fitted by least"
-        f" squares{wording.adjusted(found.adjusted_for)}{', paired by patient' * found.paired}, with a moderated"
-        f" variance for each stage. Shapes were tested by intersection-union tests of contrasts (rho {settings.rho:g},"
-        f" kappa {settings.kappa:g}), with Benjamini-Hochberg control for each. {wording.variational(recipe.vae)}"
-        f" {validation * bool(found.held_out)} {model} The seed was {recipe.seed}.",
-        [
-            f"Under this recipe the gene list and its annotation are the paper's {calls:,} calls, which do not test"
-            " progression."
-        ]
-        * settings.published_headline,
-        [
-            ("7 Data preparation", preparation),
-            ("8a Outcome", f"{stage.name}: {path}."),
-            ("12c Model building", model),
-            ("20a, 21 Participants", f"{wording.census(stage)}."),
-            ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
-            ("23a Model performance", _held_out_text(found.held_out)),
-        ],
-    )
+    return Page(headline, answer, tone, _facts(found), sections, _methods(found), _checklist(found))

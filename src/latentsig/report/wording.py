@@ -1,16 +1,18 @@
 """Phrases that several reports share."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from latentsig.analysis.common.performance import Performance
+from latentsig.analysis.common.result import one_per_patient
 from latentsig.core.cohort import LAST_CYCLE, Trait
 from latentsig.core.recipe import AutoencoderSettings, PreprocessSettings, TrainingSettings, VaeSettings
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def agreeing(number: int, singular: str, plural: str) -> str:
+    """The form of a verb that agrees with so many subjects."""
+    return singular if number == 1 else plural
 
 
 def with_interval(performance: Performance) -> str:
@@ -24,8 +26,7 @@ def capital(text: str) -> str:
 def census(trait: Trait) -> str:
     """Who has which outcome. A patient's samples with one value count once."""
     if trait.patients is not None:
-        first = np.unique(np.column_stack([trait.patients, trait.values]), axis=0, return_index=True)[1]
-        return f"by patient, {census(replace(trait.take(first), patients=None))}"
+        return f"by patient, {census(one_per_patient(trait))}"
     if trait.levels:
         return ", ".join(f"{level}: {size:,}" for level, size in trait.counts.items())
     if trait.event is not None:
@@ -63,17 +64,18 @@ def logging_of(scale: str, settings: PreprocessSettings, levelled: bool, for_tes
 
 def preprocessing(scale: str, settings: PreprocessSettings, levelled: bool) -> str:
     steps = ["missing values took the training median"]
-    steps += ["samples were quantile-normalised"] * settings.quantile + [
-        "each sample was scaled to [0, 1]"
-    ] * settings.min_max
-    steps += [
-        f"each gene was centred and divided by its SD plus {settings.spread_floor:g} of the median SD"
-    ] * settings.standardise
+    if settings.quantile:
+        steps.append("samples were quantile-normalised")
+    if settings.min_max:
+        steps.append("each sample was scaled to [0, 1]")
+    if settings.standardise:
+        steps.append(f"each gene was centred and divided by its SD plus {settings.spread_floor:g} of the median SD")
     return f"{logging_of(scale, settings, levelled)} {capital('; '.join(steps))}."
 
 
 def _optimiser(training: TrainingSettings) -> str:
-    return f"{'Adam' if training.optimiser == 'adam' else 'stochastic gradient descent'} (rate {training.rate:g})"
+    name = "Adam" if training.optimiser == "adam" else "stochastic gradient descent"
+    return f"{name} (rate {training.rate:g})"
 
 
 def denoiser(settings: AutoencoderSettings, genes: int) -> str:

@@ -12,7 +12,8 @@ from latentsig.core.errors import InputError
 from latentsig.stats.association import kruskal_test, spearman_test
 from latentsig.stats.basics import false_discovery_rate, mean_by
 
-_FEWEST = 4
+_FEWEST_SAMPLES = 4
+_TESTS = {"kruskal": kruskal_test, "spearman": spearman_test}
 _COLUMNS = ["unit", "trait", "statistic", "p", "q", "test", "samples", "set"]
 
 
@@ -21,15 +22,20 @@ def _tests(units: pd.DataFrame, trait: Trait, groups: Array) -> pd.DataFrame:
     known = trait.known
     values = trait.values[known]
     first, x = mean_by(np.column_stack([groups[known], values]), units.to_numpy(np.float64)[known])
-    name, test = ("kruskal", kruskal_test) if trait.kind == "classes" else ("spearman", spearman_test)
-    gaps, parts = np.isnan(x), []
-    for columns in pd.Series(range(x.shape[1])).groupby([column.tobytes() for column in gaps.T]).indices.values():
+    values = values[first]
+    name = "kruskal" if trait.kind == "classes" else "spearman"
+    gaps = np.isnan(x)
+    gap_patterns = [column.tobytes() for column in gaps.T]
+    parts = []
+    for columns in pd.Series(range(x.shape[1])).groupby(gap_patterns).indices.values():
         rows = ~gaps[:, columns[0]]
-        if rows.sum() >= _FEWEST and np.ptp(values[first][rows]) > 0:
-            statistic, p = test(x[rows][:, columns], values[first][rows])
+        if rows.sum() >= _FEWEST_SAMPLES and np.ptp(values[rows]) > 0:
+            statistic, p = _TESTS[name](x[rows][:, columns], values[rows])
             found = {"unit": units.columns[columns], "statistic": statistic, "p": p, "samples": rows.sum()}
             parts.append(pd.DataFrame(found, columns))
-    return pd.concat(parts).sort_index().assign(trait=trait.name, test=name) if parts else pd.DataFrame()
+    if not parts:
+        return pd.DataFrame()
+    return pd.concat(parts).sort_index().assign(trait=trait.name, test=name)
 
 
 def associate(
@@ -43,14 +49,15 @@ def associate(
             f"No unit varies: the largest variance is {variances.max():.2g}. Lower --min-variance, now"
             f" {min_variance:g}."
         )
-    tested = [table for trait in traits if len(trait.known) and len(table := _tests(variable, trait, groups))]
+    by_trait = [_tests(variable, trait, groups) for trait in traits if len(trait.known)]
+    tested = [table for table in by_trait if len(table)]
     table = pd.DataFrame(columns=_COLUMNS)
     if tested:
         table = pd.concat(tested, ignore_index=True)
         table["p"] = table["p"].clip(lower=np.finfo(float).tiny)
         strong = (table["test"] == "spearman") & (table["statistic"].abs() > threshold)
-        sets = np.where(strong, np.where(table["statistic"] > 0, "positive", "negative"), "")
+        side = np.where(table["statistic"] > 0, "positive", "negative")
+        sets = np.where(strong, side, "")
         table = table.assign(q=false_discovery_rate(table["p"].to_numpy()), set=sets)[_COLUMNS]
-    return Associations(
-        table.sort_values("p", kind="stable", ignore_index=True), variable, tuple(traits), units.shape[1], threshold
-    )
+    table = table.sort_values("p", kind="stable", ignore_index=True)
+    return Associations(table, variable, tuple(traits), units.shape[1], threshold)

@@ -1,14 +1,16 @@
 """What a test between two levels found."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
+from latentsig.analysis.common.result import AnalysisResult, Tables, significant_rows
 from latentsig.core.cohort import Trait
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Differential:
+class Differential(AnalysisResult):
     """`confounded_by` names technical columns that cannot be told from the outcome."""
 
     differential: pd.DataFrame
@@ -18,3 +20,33 @@ class Differential:
     adjusted_for: tuple[str, ...]
     levelled: bool
     confounded_by: tuple[str, ...]
+
+    @property
+    def significant(self) -> pd.DataFrame:
+        """The genes that differ, strongest first."""
+        return significant_rows(self.differential)
+
+    @property
+    def higher(self) -> int:
+        """How many significant genes are higher in the second level."""
+        return int((self.significant["log2fc"] > 0).sum())
+
+    @property
+    def lower(self) -> int:
+        return len(self.significant) - self.higher
+
+    @property
+    def tables(self) -> Tables:
+        return {"differential": self.differential}
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        return {
+            "tested": len(self.differential),
+            "significant": len(self.significant),
+            "levels": self.outcome.counts,
+            "scale": self.scale,
+            "method": self.method,
+            "adjusted_for": self.adjusted_for,
+            "confounded_by": self.confounded_by,
+        }

@@ -1,23 +1,36 @@
-"""Results of finding a signature, and of applying one."""
+"""What the search for a signature found."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import pandas as pd
 
 from latentsig.analysis.associate.result import Associations
 from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.common.performance import Confounding, Diagnostics, Null, Performance
+from latentsig.analysis.common.result import AnalysisResult, Tables, diagnostic_tables, performance_findings
 from latentsig.analysis.enrich.result import Enrichment
 from latentsig.analysis.network.result import Neighbourhood
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
 from latentsig.core.signature import Signature, Verdict
 
+SIGNATURE_FEATURES = "signature genes"
+_NO_SIGNAL = ("none", "confounded")
+# A gene list is unstable if its median gene was chosen in fewer of the folds.
+_STABLE_SHARE_OF_FOLDS = 0.5
+
 
 @dataclass(frozen=True)
 class TraitRegression:
     scores: pd.DataFrame
     predictions: pd.DataFrame
+
+    @property
+    def from_signature(self) -> pd.DataFrame:
+        """The predictions that the signature's genes made."""
+        return self.predictions[self.predictions["features"] == SIGNATURE_FEATURES]
 
 
 @dataclass(frozen=True)
@@ -36,9 +49,24 @@ class Biology:
     top_gene_enrichment: Enrichment | None
     network: Neighbourhood | None
 
+    @property
+    def tables(self) -> Tables:
+        tables = self.associated.tables if self.associated else {}
+        tables["units"] = self.units.reset_index()
+        tables["weights"] = self.weights
+        if self.gene_enrichment:
+            tables["enrichment"] = self.gene_enrichment.enrichment
+        if self.top_gene_enrichment:
+            tables["top_gene_enrichment"] = self.top_gene_enrichment.enrichment
+        if self.unit_enrichment:
+            tables["unit_enrichment"] = self.unit_enrichment.enrichment
+        if self.network:
+            tables |= self.network.tables
+        return tables
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Discovery:
+class Discovery(AnalysisResult):
     """`performance` is always the nested mean over folds. `batch` is the column that the user named."""
 
     verdict: Verdict
@@ -69,9 +97,116 @@ class Discovery:
     @property
     def paper_style_value(self) -> float | None:
         """The signature's metric by the paper's optimistic protocol, where the recipe ran it."""
-        table = self.paper_style
-        return (
-            None
-            if table is None
-            else float(table[self.performance.metric][table["features"] == "signature genes"].mean())
-        )
+        if self.paper_style is None:
+            return None
+        own = self.paper_style[self.paper_style["features"] == SIGNATURE_FEATURES]
+        return float(own[self.performance.metric].mean())
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.permutation.p <= self.recipe.evaluation.alpha
+
+    @property
+    def genes_are_findings(self) -> bool:
+        return self.verdict not in _NO_SIGNAL and self.beats_chance
+
+    @property
+    def draws_needed(self) -> int:
+        """The fewest permutations or random panels whose p can reach the recipe's level."""
+        return math.ceil(1 / max(self.recipe.evaluation.alpha, 1e-9)) - 1
+
+    @property
+    def panels_as_good(self) -> int:
+        return round(self.random_panels.share_as_good * len(self.random_panels.values))
+
+    @property
+    def tables(self) -> Tables:
+        tables = diagnostic_tables(self.diagnostics)
+        tables["rivals"] = self.rivals
+        tables["panel_sizes"] = self.panel_sizes
+        tables["predictions"] = self.predictions
+        if self.batches_left_out is not None:
+            tables["batches_left_out"] = self.batches_left_out
+        tables["confounders"] = self.confounding.table
+        if self.paper_style is not None:
+            tables["paper_style"] = self.paper_style
+        tables["signature"] = self.signature
+        tables["substitutes"] = self.substitutes
+        tables["candidates"] = self.candidates
+        tables |= self.biology.tables
+        if self.regression:
+            tables["traits"] = self.regression.scores
+            tables["trait_predictions"] = self.regression.predictions
+        return tables
+
+    @property
+    def cautions(self) -> list[str]:
+        texts = [
+            f'Within the levels of "{name}", the score no longer predicts "{self.outcome.name}", so the genes may'
+            f' mark only that. --covariates "{name}" makes it part of the verdict.'
+            for name in self.confounding.clinical
+        ]
+        if self.verdict in _NO_SIGNAL:
+            return texts
+        performance = self.performance
+        if performance.low <= performance.chance:
+            texts.append(
+                f"The 95% interval ({performance.low:.2f} to {performance.high:.2f}) includes chance, so the strength"
+                " is uncertain."
+            )
+        stability = self.signature["stability"].median()
+        if stability < _STABLE_SHARE_OF_FOLDS:
+            texts.append(
+                f"The gene list is unstable: its typical gene was chosen in {stability:.0%} of folds. Trust the score"
+                " more than the list."
+            )
+        gain = self.added_value
+        if gain and gain.low <= 0:
+            texts.append(
+                f"The genes are not shown to add to the covariates: the gain in {performance.label} is"
+                f" {gain.value:.2f} ({gain.low:.2f} to {gain.high:.2f})."
+            )
+        if self.recipe.preprocess.fit_on_all:
+            texts.append(
+                "As in the paper, normalisation and autoencoder saw all samples, though no outcomes. Everything after"
+                " them was redone in each fold."
+            )
+        return texts
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        metric = self.performance.metric
+        panels = self.random_panels
+        network = self.biology.network
+        within_batch = None
+        if self.confounding.given:
+            within_batch = {"column": " + ".join(self.confounding.columns), "p": self.confounding.given.p}
+        return {
+            "verdict": self.verdict,
+            "performance": performance_findings(self.performance, self.diagnostics),
+            "outcome": {"column": self.outcome.name, "kind": self.outcome.kind, "levels": self.outcome.counts},
+            "samples": len(self.outcome.values),
+            "patients": self.patients,
+            "scale": self.model.reference.normaliser.scale,
+            "genes": {
+                "usable": self.genes_measured,
+                "candidates": len(self.candidates),
+                "signature": len(self.signature),
+            },
+            "permutation": {
+                "p": self.permutation.p if len(self.permutation.values) else None,
+                "observed": self.permutation.observed,
+                "values": self.permutation.values,
+            },
+            "within_batch": within_batch,
+            "confounders": self.confounding.table.to_dict("records"),
+            "random_panels": {
+                "p": panels.p if len(panels.values) else None,
+                "share_as_good": panels.share_as_good if len(panels.values) else None,
+            },
+            "rivals": dict(zip(self.rivals["model"], self.rivals[metric], strict=True)),
+            "added_value": asdict(self.added_value) if self.added_value else None,
+            "paper_style": None if self.paper_style is None else {f"optimistic_{metric}": self.paper_style_value},
+            "kept_units": self.biology.signs,
+            "network": network.findings if network else None,
+        }

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from latentsig.analysis.common.result import FDR_LEVEL
 from latentsig.analysis.enrich.result import Enrichment, RunningSum
 from latentsig.core.arrays import Array, largest
 from latentsig.core.cohort import GeneSets
@@ -17,8 +18,13 @@ from latentsig.stats.association import hypergeometric_tail
 from latentsig.stats.basics import false_discovery_rate
 from latentsig.stats.gsea import leading_edge, running_sum, score_ranking
 
-_SIGNIFICANT, _MOST_GROUPED, _SHARED_GENES = 0.05, 300, 0.6
+# Only so many of the strongest significant sets are grouped.
+_MOST_GROUPED = 300
+# Two sets are redundant if they share this much of the smaller one's driving genes.
+_SHARED_GENES = 0.6
 _CURVES = 6
+_RANKING_COLUMNS = ["set", "size", "p", "q", "es", "nes", "leading_edge", "collection", "ranking", "group"]
+_LIST_COLUMNS = ["set", "size", "p", "q", "overlap", "expected", "genes", "collection", "list", "group"]
 
 
 @dataclass(frozen=True)
@@ -34,9 +40,23 @@ class Membership:
         return np.diff(self.matrix.indptr)
 
 
+@dataclass(frozen=True)
+class _GseaInputs:
+    """What the GSEA of every ranking shares. `sets` is over `genes`; `most` caps the sets that are kept."""
+
+    collections: Sequence[GeneSets]
+    sets: Membership
+    genes: Array
+    recipe: Recipe
+    most: int | None
+
+
 def annotated_genes(collections: Sequence[GeneSets]) -> Array:
     """Every gene of every set: the background where the measured genes are not known."""
-    return np.array(list({gene for one in collections for members in one.sets.values() for gene in members}), object)
+    genes: set[str] = set()
+    for collection in collections:
+        genes.update(*collection.sets.values())
+    return np.array(list(genes), object)
 
 
 def membership(genes: Array, collections: Sequence[GeneSets], smallest: int, most: int) -> Membership:
@@ -70,46 +90,58 @@ def _groups(table: pd.DataFrame, genes: Sequence[Iterable[str]]) -> list[str]:
     """For each significant set, the strongest set that is driven by mostly the same genes; often itself."""
     leaders: dict[str, set[str]] = {}
     groups = [""] * len(table)
-    for i in np.flatnonzero(table["q"] <= _SIGNIFICANT)[:_MOST_GROUPED]:
-        own, name = set(genes[i]), table["set"].iat[i]
+    for i in np.flatnonzero(table["q"] <= FDR_LEVEL)[:_MOST_GROUPED]:
+        own = set(genes[i])
         alike = (
             other
             for other, theirs in leaders.items()
             if len(own & theirs) >= _SHARED_GENES * min(len(own), len(theirs))
         )
-        groups[i] = next(alike, name)
+        groups[i] = next(alike, table["set"].iat[i])
         leaders.setdefault(groups[i], own)
     return groups
 
 
-def _one_ranking(
-    shared: tuple[Sequence[GeneSets], Membership, Array, Recipe, int | None], scores: pd.Series
-) -> Enrichment | None:
-    collections, sets, genes, recipe, most = shared
+def _curve(ranking: str, name: str, members: Array, weights: Array) -> RunningSum:
+    corners = np.column_stack(running_sum(members, weights)).ravel()
+    x = np.concatenate([[0], np.repeat(members, 2), [len(weights)]])
+    y = np.concatenate([[0], corners, [0]])
+    return RunningSum(ranking, name, x, y, members)
+
+
+def _one_ranking(shared: _GseaInputs, scores: pd.Series) -> Enrichment | None:
+    settings = shared.recipe.enrichment
+    genes = shared.genes
+    sets = shared.sets
     if scores.isna().any():
         scores = scores.dropna()
         genes = scores.index.to_numpy(object)
-        sets = membership(genes, collections, recipe.enrichment.min_size, recipe.enrichment.max_size)
+        sets = membership(genes, shared.collections, settings.min_size, settings.max_size)
     if not len(sets.names) or scores.nunique() < 2:
         return None
-    order, bounds = largest(scores.to_numpy(), len(scores)), sets.matrix.indptr
-    weights, ranked = np.abs(scores.to_numpy(np.float64))[order], genes[order]
-    random = generator(recipe.seed, "gsea")
-    scored = score_ranking(
-        weights, np.argsort(order)[sets.matrix.indices], bounds, recipe.enrichment.permutations, random
-    )
-    table = _table(sets, scored.p, es=scored.es, nes=scored.nes).head(most or len(scored.p))
+    order = largest(scores.to_numpy(), len(scores))
+    weights = np.abs(scores.to_numpy(np.float64))[order]
+    ranked = genes[order]
+    bounds = sets.matrix.indptr
+    ranks = np.argsort(order)[sets.matrix.indices]
+    scored = score_ranking(weights, ranks, bounds, settings.permutations, generator(shared.recipe.seed, "gsea"))
+
+    table = _table(sets, scored.p, es=scored.es, nes=scored.nes).head(shared.most or len(scored.p))
     members = [scored.places[bounds[i] : bounds[i + 1]].astype(np.intp) for i in table.index]
     edges = [ranked[leading_edge(places, weights, es)] for places, es in zip(members, table["es"], strict=True)]
     table = table.assign(
         leading_edge=[",".join(edge) for edge in edges], group=_groups(table, edges), ranking=scores.name
     )
-    curves = []
-    for i in np.flatnonzero((table["group"] == table["set"]) | (table["group"] == ""))[:_CURVES]:
-        x = np.concatenate([[0], np.repeat(members[i], 2), [len(weights)]])
-        y = np.concatenate([[0], np.column_stack(running_sum(members[i], weights)).ravel(), [0]])
-        curves.append(RunningSum(str(scores.name), table["set"].iat[i], x, y, members[i]))
+    distinct = np.flatnonzero((table["group"] == table["set"]) | (table["group"] == ""))
+    curves = [_curve(str(scores.name), table["set"].iat[i], members[i], weights) for i in distinct[:_CURVES]]
     return Enrichment(table, True, tuple(curves))
+
+
+def merged_rankings(parts: Sequence[Enrichment]) -> Enrichment:
+    """Several results of GSEA as one."""
+    table = strongest_first(pd.concat([part.enrichment for part in parts]))
+    curves = [curve for part in parts for curve in part.running_sums]
+    return Enrichment(table[_RANKING_COLUMNS], True, tuple(curves))
 
 
 def enrich_rankings(
@@ -118,34 +150,33 @@ def enrich_rankings(
     """GSEA of each column, keeping its `most` strongest sets. A gene on several rows gets their mean. None if no set
     has a usable size."""
     rankings = rankings.groupby(level=0).mean()
-    genes, settings = rankings.index.to_numpy(object), recipe.enrichment
+    genes = rankings.index.to_numpy(object)
+    settings = recipe.enrichment
     sets = membership(genes, collections, settings.min_size, settings.max_size)
     columns = [rankings[name] for name in rankings]
     local = Runner(runner.threads, quiet=runner.quiet or len(columns) < 2)
-    found = [
-        one for one in local.map(_one_ranking, (collections, sets, genes, recipe, most), columns, "Gene sets") if one
-    ]
+    shared = _GseaInputs(collections, sets, genes, recipe, most)
+    found = [one for one in local.map(_one_ranking, shared, columns, "Gene sets") if one]
     if not found:
         return None
     found.sort(key=lambda one: one.enrichment["p"].min())
-    table = strongest_first(pd.concat([one.enrichment for one in found]))
-    first = ["set", "size", "p", "q", "es", "nes", "leading_edge"]
-    return Enrichment(
-        table[[*first, "collection", "ranking", "group"]], True, sum((one.running_sums for one in found), ())
-    )
+    return merged_rankings(found)
 
 
 def enrich_lists(
     lists: Mapping[str, Array], background: Array, collections: Sequence[GeneSets], recipe: Recipe
 ) -> Enrichment | None:
     """The hypergeometric test of each list against each set, within `background`. None if nothing can be tested."""
-    genes, settings = np.array(sorted(set(background)), object), recipe.enrichment
-    sets, tables = membership(genes, collections, settings.min_size_for_lists, settings.max_size), []
+    genes = np.array(sorted(set(background)), object)
+    settings = recipe.enrichment
+    sets = membership(genes, collections, settings.min_size_for_lists, settings.max_size)
+    tables = []
     for name, listed in lists.items():
         chosen = pd.Index(genes).isin(list(listed))
         if not len(sets.names) or not chosen.any():
             continue
-        hits, expected = sets.matrix[:, np.flatnonzero(chosen)], sets.sizes * chosen.mean()
+        hits = sets.matrix[:, np.flatnonzero(chosen)]
+        expected = sets.sizes * chosen.mean()
         overlap = np.diff(hits.indptr)
         p = hypergeometric_tail(overlap, sets.sizes, int(chosen.sum()), len(genes))
         table = _table(sets, p, overlap=overlap, expected=expected)
@@ -154,5 +185,4 @@ def enrich_lists(
         tables.append(table.assign(genes=[",".join(row) for row in found], group=_groups(table, found), list=name))
     if not tables:
         return None
-    columns = ["set", "size", "p", "q", "overlap", "expected", "genes", "collection", "list", "group"]
-    return Enrichment(strongest_first(pd.concat(tables))[columns], False, ())
+    return Enrichment(strongest_first(pd.concat(tables))[_LIST_COLUMNS], False, ())

@@ -1,0 +1,150 @@
+"""`trend`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import latentsig
+from latentsig.api import options as o
+from latentsig.api.declaration import Excludes, Needs, Option
+from latentsig.api.decorators import analysis
+from latentsig.api.types import Names
+from latentsig.core.errors import InputError
+
+if TYPE_CHECKING:
+    from latentsig.api.run import Run
+
+
+@analysis
+def trend(
+    run: Run,
+    expr: o.Expr,
+    samples: o.Samples = None,
+    *,
+    stage: Annotated[str, Option("COL")],
+    levels: Annotated[Names, Option("A,B,C")] = None,
+    kind: Annotated[Literal["ordered"] | None, Option("KIND")] = None,
+    recipe: o.Recipe = o.DEFAULT_RECIPE,
+    covariates: o.Covariates = None,
+    batch: o.Batch = None,
+    ignore: o.Ignore = None,
+    biotype: Annotated[str | None, Option("TYPE")] = None,
+    targets: o.File = None,
+    coexpression: Annotated[
+        o.Matrix, Excludes("targets", "a table of targets takes the place of co-expressed genes")
+    ] = None,
+    disease: Annotated[str | None, Option("NAME")] = None,
+    disease_genes: o.File = None,
+    sets: o.Sets = None,
+    validate: o.Matrix = None,
+    validate_samples: Annotated[o.File, Needs("validate")] = None,
+    validate_stage: Annotated[o.Column, Needs("validate")] = None,
+    validate_levels: Annotated[Names, Option("A,B,C"), Needs("validate")] = None,
+    validate_annotation: Annotated[o.File, Needs("validate")] = None,
+    validate_scale: Annotated[str | None, Option("SCALE"), Needs("validate")] = None,
+    id_column: o.IdColumn = None,
+    missing: o.Missing = None,
+    where: o.Where = None,
+    group: o.Group = None,
+    scale: o.Scale = None,
+    annotation: o.Annotation = None,
+    device: o.Device = o.DEFAULT_DEVICE,
+    seed: o.Seed = None,
+    threads: o.Threads = None,
+    out: o.Out = None,
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+) -> latentsig.TrendResult:
+    """Find genes that progress across ordered stages.
+
+    A score from those genes is validated on held-out patients.
+
+    Parameters
+    ----------
+    stage
+        The column of ordered stages.
+    levels
+        Three or more, baseline first; | merges levels.
+    kind
+        ordered: keep `levels` in an order that their names deny.
+    biotype
+        Test only these genes, such as lncRNA.
+    targets
+        A table of regulators and their targets.
+    coexpression
+        A second matrix of the same samples, in which to find targets.
+    disease
+        The disease to look up in `disease_genes`.
+    disease_genes
+        A table of genes and diseases.
+    validate
+        A second cohort on which to test the stage model.
+    validate_samples
+        Its sample table.
+    validate_stage
+        Its stage column, if named otherwise.
+    validate_levels
+        Its names for the levels, in the same order.
+    validate_annotation
+        Its gene symbols.
+    validate_scale
+        Its scale. Inferred otherwise.
+
+    Returns
+    -------
+    TrendResult
+        Each gene's shape in `trends`, the `headline` genes, the `held_out` validation and the stage `model`.
+
+    Examples
+    --------
+    >>> latentsig.trend("expr.tsv", "s.csv", stage="stage", levels=["normal", "I", "II", "III"])
+
+    From the shell::
+
+        latentsig trend expr.tsv --samples s.csv --stage stage --levels normal,I,II,III
+    """
+    from latentsig.analysis.common.inputs import NamedColumns
+    from latentsig.analysis.differential.inputs import comparison_of
+    from latentsig.analysis.predict.alignment import measured_in
+    from latentsig.analysis.trend import run as workflow
+    from latentsig.analysis.trend.inputs import check_order, genome_of, stages_of, with_second_cohort
+    from latentsig.analysis.trend.regulation import RegulationSources
+    from latentsig.api.inputs import CohortSource, reusing
+    from latentsig.api.results.trend import TrendResult
+    from latentsig.io.cohorts import read_cohort
+    from latentsig.io.knowledge.gene_sets import read_collections
+    from latentsig.io.knowledge.relations import read_disease_genes, read_regulation
+    from latentsig.io.samples.columns import Clinical
+
+    if (disease is None) != (disease_genes is None):
+        raise InputError("--disease names a disease in the table that --disease-genes gives. Give both, or neither.")
+    check_order(levels, kind)
+    # A stage model is not compared with random panels in the second cohort.
+    run = run.with_settings({"evaluation.random_panels": 0})
+    journal = run.journal
+
+    source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
+    cohort, clinical, parsed = source.read(journal)
+    stages = stages_of(clinical, stage, levels)
+    named = NamedColumns(covariates=covariates, batch=batch, ignore=ignore, where=where)
+    comparison = comparison_of(cohort, clinical, stages, named, run.recipe)
+    knowledge = RegulationSources(
+        genome_of(parsed),
+        read_collections(sets, journal),
+        None if targets is None else read_regulation(targets, journal),
+        None if coexpression is None else read_cohort(coexpression, cohort.clinical, journal),
+        None if disease is None else read_disease_genes(disease_genes, disease, journal),
+    )
+    second = None
+    shared_genes = None
+    if validate is not None:
+        symbols = reusing(parsed, validate_annotation)
+        second = read_cohort(validate, validate_samples, journal, scale=validate_scale, annotation=symbols)
+        shared_genes = measured_in(cohort, second)
+
+    found = workflow.trend(comparison, biotype, shared_genes, knowledge, run.recipe, device, journal)
+    if second is not None:
+        its_clinical = Clinical.of(second, journal, missing)
+        its_column = validate_stage or stage
+        found = with_second_cohort(found, second, its_clinical, its_column, validate_levels, run.recipe, run.runner)
+    return TrendResult.of(found, run)

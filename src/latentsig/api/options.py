@@ -1,0 +1,91 @@
+"""The options that several commands share, each with its type and description.
+
+Each is None or False unless given, apart from the two whose default is named here.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Annotated
+
+from latentsig.api.declaration import Option, Overrides
+from latentsig.api.types import (
+    Conditions,
+    Expression,
+    GeneSource,
+    Names,
+    PathName,
+    RecipeSource,
+    SetSource,
+    TableSource,
+)
+
+DEFAULT_RECIPE = "default"
+DEFAULT_DEVICE = "cpu"
+
+
+def _built_in_recipes() -> Collection[str]:
+    from latentsig.core.recipe import BUILT_IN
+
+    return BUILT_IN
+
+
+def _built_in_sets() -> Collection[str]:
+    from latentsig.genes.bundled import GO_BRANCHES
+
+    return GO_BRANCHES
+
+
+# Kinds of value, for a command's own options. Its docstring describes them.
+Column = Annotated[str | None, Option("COL")]
+Count = Annotated[int | None, Option("N")]
+Number = Annotated[float | None, Option("X")]
+File = Annotated[TableSource | None, Option("FILE")]
+Matrix = Annotated[Expression | None, Option("EXPR")]
+
+# The cohort.
+Expr = Annotated[Expression, Option("EXPR", "Expression matrix, or a folder of count files.", reads_cohort=True)]
+Samples = Annotated[
+    TableSource | None, Option("FILE", "Sample table. Not needed if the matrix holds one.", reads_cohort=True)
+]
+IdColumn = Annotated[
+    str | None, Option("COL", "The sample ids in `samples`. Found from the data otherwise.", reads_cohort=True)
+]
+Missing = Annotated[Names, Option("CODE,...", "Codes for a missing value in `samples`, or none.", reads_cohort=True)]
+Where = Annotated[Conditions, Option("COL=VALUE", "Keep only these samples.", repeatable=True, reads_cohort=True)]
+Group = Annotated[str | None, Option("COL", "The patient column. Found from the data otherwise.", reads_cohort=True)]
+Scale = Annotated[str | None, Option("SCALE", "counts, linear, log or ct. Inferred otherwise.", reads_cohort=True)]
+Annotation = Annotated[
+    TableSource | None, Option("FILE", "Gene symbols: a GEO platform, a GTF or a table.", reads_cohort=True)
+]
+
+# Clinical columns.
+Outcome = Annotated[str, Option("COL", "The column to explain.")]
+Levels = Annotated[Names, Option("A,B", "Levels to use, reference first; | merges levels.")]
+Event = Annotated[str | None, Option("COL[=VALUE]", "For survival: the column of events, and which value is one.")]
+Covariates = Annotated[Names, Option("COL,...", "Clinical columns to adjust for.")]
+Batch = Annotated[str | None, Option("COL", "The batch column.")]
+Ignore = Annotated[Names, Option("COL,...", "Columns not to check as patients or confounders.")]
+Traits = Annotated[Names, Option("COL,...", "Clinical columns to relate the result to.")]
+
+# Genes, and what is known of them.
+Genes = Annotated[GeneSource, Option("GENES", "A gene list, or a result table such as signature.tsv.")]
+Sets = Annotated[
+    SetSource | Sequence[SetSource] | None,
+    Option("GMT", "Gene sets. Default: the bundled Gene Ontology.", repeatable=True, built_in=_built_in_sets),
+]
+Sources = Annotated[PathName | None, Option("FILE", "A TOML file that overrides addresses.")]
+
+# The run.
+Recipe = Annotated[RecipeSource, Option("RECIPE", "default, published or a TOML file.", built_in=_built_in_recipes)]
+RandomPanels = Annotated[
+    int | None, Option("N", "Random gene panels to compare with. Default: 1000."), Overrides("evaluation.random_panels")
+]
+Device = Annotated[str, Option("DEVICE", "Where autoencoders train: cpu (default) or gpu.")]
+Scheduler = Annotated[str | None, Option("ADDRESS", "Run on this Dask scheduler.")]
+Seed = Annotated[int | None, Option("N", "One seed gives one result. Default: 0."), Overrides("seed")]
+Threads = Annotated[int | None, Option("N", "Default: all cores. Changes no result.")]
+Out = Annotated[
+    PathName | None, Option("DIR", "The folder to write.", is_destination=True, shell_default="latentsig-{command}")
+]
+OutWithoutDefault = Annotated[PathName | None, Option("DIR", is_destination=True)]
+Force = Annotated[bool, Option(description="Replace an earlier result.")]
+Quiet = Annotated[bool, Option(description="Print nothing but errors.")]

@@ -1,0 +1,21 @@
+"""What `differential` returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from latentsig.analysis.differential.result import Differential
+from latentsig.api.results.base import Result, write_back
+from latentsig.report.differential import differential_page
+from latentsig.report.page import Page
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DifferentialResult(Result, Differential):
+    """`differential` has one row a tested gene, strongest first."""
+
+    def _page(self) -> Page:
+        return differential_page(self, self.run.recipe)
+
+    def to_anndata(self, data: Any, key: str = "latentsig") -> None:
+        """Write the statistics to `data.varm[key]`."""
+        write_back(data, key, by_gene=self.differential.set_index("gene"))
