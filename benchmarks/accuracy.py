@@ -40,14 +40,14 @@ VARIANTS = {
 
 
 def r_rivals(fold):
-    fitted = fold.training.view.space.normaliser
-    x = fold.training.view.x * fitted.spread + fitted.centre
+    fitted = fold.training.data.latent_space.normaliser
+    x = fold.training.data.x * fitted.spread + fitted.centre
     test = fold.test_x * fitted.spread + fitted.centre
     return in_r("rivals", x=x, y=fold.train_outcome.values, test=test)
 
 
 def elastic_net_forest(fold):
-    x = fold.training.view.x
+    x = fold.training.data.x
     y = fold.train_outcome.values
     z = standardise(x)[0]
     target = standardise(y[:, None])[0][:, 0]
@@ -65,7 +65,7 @@ def fold_scores(study, split):
         return fit_signature(training, fold.train_outcome, recipe, split.seed).predict(fold.test_x)
 
     predictions = {name: predicted(fold.training, study.recipe.changed(changes)) for name, changes in VARIANTS.items()}
-    components = replace(fold.training, view=with_components(fold.training.view, study.recipe.units))
+    components = replace(fold.training, data=with_components(fold.training.data, study.recipe.units))
     predictions["PCA in the autoencoder's place"] = predicted(components, study.recipe)
     theirs = r_rivals(fold)
     predictions |= {"cv.glmnet": theirs["lasso"][:, None], "limma top 50, ranger": theirs["limma"][:, None]}
@@ -80,7 +80,7 @@ def overlaps(study, repeat):
     for side in (0, 1):
         fold = Fold.of(study, Split.of(half == side, repeat))
         theirs = r_rivals(fold)
-        kept = fold.training.view.space.normaliser.kept
+        kept = fold.training.data.latent_space.normaliser.kept
         ours = fit_signature(fold.training, fold.train_outcome, study.recipe, repeat).genes
         lists = {"latentsig": ours, "cv.glmnet": theirs["lasso_genes"], "limma top 50": theirs["limma_genes"]}
         chosen.append({name: set(kept[genes.astype(int)]) for name, genes in lists.items()})

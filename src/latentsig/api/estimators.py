@@ -91,7 +91,7 @@ class DenoisingAutoencoder(_Autoencoder):
         samples_per_unit = None if self.n_components is None else 0
         recipe = self._recipe("autoencoder", units=self.n_components, samples_per_unit=samples_per_unit)
         prepared = prepare(x, np.arange(len(x)), self.scale, None, recipe, seed_of(self.random_state))
-        space = fit_space(prepared, recipe, self.device).space
+        space = fit_space(prepared, recipe, self.device).latent_space
         self.normaliser_ = space.normaliser
         self.columns_ = space.latent.columns
         self.encoder_ = space.latent.encoder
@@ -157,7 +157,7 @@ class SignatureSelector(SelectorMixin, _OnExpression):
         seed = seed_of(self.random_state)
         training = Study(x, self.scale, np.ones(x.shape[1], bool), rows, outcome, recipe).training(rows, seed)
         fit = fit_signature(training, outcome, recipe, seed)
-        kept = training.view.space.normaliser.kept
+        kept = training.data.latent_space.normaliser.kept
         self.genes_ = kept[fit.genes]
         self.feature_importances_ = np.zeros(x.shape[1])
         self.feature_importances_[kept[fit.ranked.candidates]] = fit.ranked.importance

@@ -45,13 +45,13 @@ class LatentSpace:
 class TrainingData:
     """Normalised training samples and their units. `squares` is each gene's sum of squares about its mean."""
 
-    space: LatentSpace
+    latent_space: LatentSpace
     x: Array
     units: Array
     squares: Array
 
     def take(self, rows: Array) -> "TrainingData":
-        return training_data(self.space, self.x[rows])
+        return training_data(self.latent_space, self.x[rows])
 
 
 def sums_of_squares(x: Array) -> Array:
@@ -113,13 +113,13 @@ def fit_space(prepared: Prepared, recipe: Recipe, device: str, trained: Trained 
 
 def with_components(data: TrainingData, settings: UnitSettings) -> TrainingData:
     """The same samples with principal components in the autoencoder's place."""
-    columns = data.space.latent.columns
+    columns = data.latent_space.latent.columns
     x = data.x.take(columns, axis=1)
     axes, _ = principal_axes(x, data.units.shape[1])
     no_bias = np.zeros(axes.shape[1], np.float32)
     projection = Encoder(((axes, no_bias),), "linear")
     latent = latent_of(columns, projection, axes, x, settings)
-    return replace(data, space=LatentSpace(data.space.normaliser, latent), units=latent.units(data.x))
+    return replace(data, latent_space=LatentSpace(data.latent_space.normaliser, latent), units=latent.units(data.x))
 
 
 def require_units(variances: Array, settings: UnitSettings) -> None:

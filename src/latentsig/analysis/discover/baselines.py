@@ -24,7 +24,7 @@ def _refitted(fold: Fold, fit: FittedSignature, x: Array, test_x: Array) -> Arra
 
 
 def _on_genes(fold: Fold, fit: FittedSignature, genes: Array) -> Array:
-    return _refitted(fold, fit, fold.training.view.x[:, genes], fold.test_x[:, genes])
+    return _refitted(fold, fit, fold.training.data.x[:, genes], fold.test_x[:, genes])
 
 
 def _top_by_t(fold: Fold, fit: FittedSignature) -> Array:
@@ -36,20 +36,20 @@ def _lasso(fold: Fold) -> Array:
     # A slice spares a copy of the matrix.
     genes = slice(None) if eligible.all() else eligible
     random = generator(fold.split.seed, "lasso")
-    model = fit_lasso(fold.training.view.x[:, genes], targets_of(fold.train_outcome), random)
+    model = fit_lasso(fold.training.data.x[:, genes], targets_of(fold.train_outcome), random)
     return predict_linear(model, fold.test_x[:, genes])
 
 
 def _by_components(fold: Fold, fit: FittedSignature) -> Array:
     recipe = fold.study.recipe
-    training = replace(fold.training, view=with_components(fold.training.view, recipe.units))
+    training = replace(fold.training, data=with_components(fold.training.data, recipe.units))
     ranked = rank_genes(training, targets_of(fold.train_outcome), recipe, fold.split.seed)
     return _on_genes(fold, fit, ranked.candidates[: len(fit.genes)])
 
 
 def _units_alone(fold: Fold, fit: FittedSignature) -> Array:
-    data = fold.training.view
-    latent = data.space.latent
+    data = fold.training.data
+    latent = data.latent_space.latent
     units = latent.usable if len(latent.usable) else slice(None)
     return _refitted(fold, fit, data.units[:, units], latent.units(fold.test_x)[:, units])
 
@@ -75,7 +75,7 @@ def _with_covariates(fold: Fold, covariates: Array, size: int) -> dict[str, Arra
 
     unexplained = targets - clinical[split.train]
     genes = rank_genes(fold.training, unexplained, recipe, derive(split.seed, "added")).candidates[:size]
-    gene_model = fit_predictor(fold.training.view.x[:, genes], unexplained, False, recipe.prediction, split.seed)
+    gene_model = fit_predictor(fold.training.data.x[:, genes], unexplained, False, recipe.prediction, split.seed)
     added = predict(gene_model, fold.test_x[:, genes])
     return {COVARIATES: clinical[split.test], COMBINED: clinical[split.test] + added}
 

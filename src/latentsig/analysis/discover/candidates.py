@@ -19,14 +19,14 @@ from latentsig.stats.moderation import moderate
 class TrainingSet:
     """What a fit may see besides the outcome. `eligible` marks the normalised genes that may be chosen."""
 
-    view: TrainingData
+    data: TrainingData
     eligible: Array
     groups: Array
     guide: Array | None
 
     def take(self, rows: Array) -> "TrainingSet":
         guide = None if self.guide is None else self.guide[rows]
-        return TrainingSet(self.view.take(rows), self.eligible, self.groups[rows], guide)
+        return TrainingSet(self.data.take(rows), self.eligible, self.groups[rows], guide)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _test_genes(data: TrainingData, basis: Array) -> GeneTests:
     explained = (projections**2).sum(axis=0)
     terms = max(1, basis.shape[1])
     df = max(1, len(basis) - 1 - terms)
-    to_log_scale = data.space.normaliser.spread.astype(np.float64) ** 2
+    to_log_scale = data.latent_space.normaliser.spread.astype(np.float64) ** 2
     residual = np.maximum(data.squares - explained, 0)
     variances, total_df = moderate(residual * to_log_scale / df, df)
     f = explained * to_log_scale / terms / np.maximum(variances, 1e-100)
@@ -75,8 +75,8 @@ def _test_genes(data: TrainingData, basis: Array) -> GeneTests:
 
 def _keep_units(training: TrainingSet, targets: Array, basis: Array, recipe: Recipe) -> tuple[Array, Array]:
     """The units that pass the guide, or those most associated with the outcome; and their signed correlations."""
-    usable = training.view.space.latent.usable
-    units = training.view.units[:, usable]
+    usable = training.data.latent_space.latent.usable
+    units = training.data.units[:, usable]
     if training.guide is None:
         ranked = unit_columns(ranks(units))
         signs = np.where(unit_columns(targets[:, -1]) @ ranked < 0, -1, 1)
@@ -93,7 +93,7 @@ def _keep_units(training: TrainingSet, targets: Array, basis: Array, recipe: Rec
 
 def _top_weighted(training: TrainingSet, units: Array, recipe: Recipe) -> list[Array]:
     """The eligible ones among each unit's top genes."""
-    latent = training.view.space.latent
+    latent = training.data.latent_space.latent
     weights = latent.weights[:, units]
     if recipe.candidates.absolute:
         weights = np.abs(weights)
@@ -103,7 +103,7 @@ def _top_weighted(training: TrainingSet, units: Array, recipe: Recipe) -> list[A
 
 def rank_genes(training: TrainingSet, targets: Array, recipe: Recipe, seed: int) -> GeneRanking:
     basis = basis_of(targets)
-    tests = _test_genes(training.view, basis)
+    tests = _test_genes(training.data, basis)
     units, association = _keep_units(training, targets, basis, recipe)
     by_unit = _top_weighted(training, units, recipe)
     by_t = tests.strongest(training.eligible, min(recipe.candidates.by_t, int(training.eligible.sum())))
@@ -111,7 +111,7 @@ def rank_genes(training: TrainingSet, targets: Array, recipe: Recipe, seed: int)
     if not len(genes):
         raise InputError("No gene is a candidate. Raise candidates.by_t or lower units.min_variance in a recipe file.")
 
-    candidates = CandidateGenes(training.view.x.take(genes, axis=1), targets, tests.explained[genes])
+    candidates = CandidateGenes(training.data.x.take(genes, axis=1), targets, tests.explained[genes])
     importance = combined_importance(candidates, recipe.ranking, seed)
     order = np.lexsort((-tests.f[genes], -importance))
     return GeneRanking(tests, units, association, by_unit, by_t, genes[order], shares_of(importance)[order])

@@ -103,4 +103,4 @@ def with_shared_space(study: Study, everyone: Cohort, batch: Trait | None) -> St
     batches = batch.codes if batch else None
     seed = derive(study.recipe.seed, "autoencoder")
     prepared = prepare(everyone.values, rows, everyone.scale, batches, study.recipe, seed)
-    return replace(study, shared_space=fit_space(prepared, study.recipe, study.device).space)
+    return replace(study, shared_space=fit_space(prepared, study.recipe, study.device).latent_space)

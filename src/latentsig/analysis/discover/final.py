@@ -33,7 +33,7 @@ def fit_final(study: Study, guide: Trait | None, journal: Journal) -> tuple[Trai
     recipe = study.recipe
     seed = derive(recipe.seed, "final")
     training = study.training(np.arange(len(study.groups)), seed)
-    latent_space = training.view.space
+    latent_space = training.data.latent_space
     if guide or not recipe.candidates.by_t:
         require_units(latent_space.latent.variances, recipe.units)
     scores = fit_scores(training, study.outcome, recipe, seed)
@@ -54,7 +54,7 @@ def export_model(
 ) -> Signature:
     outcome = validation.outcome
     kind = kind_of(outcome)
-    normaliser = data.space.normaliser
+    normaliser = data.latent_space.normaliser
     dropout = float(np.mean([fold.dropout for fold in validation.folds]))
     rows, out_of_fold = validation.pooled(SIGNATURE)
     return export_signature(

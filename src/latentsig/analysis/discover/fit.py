@@ -67,8 +67,8 @@ def _smallest_good_size(training: TrainingSet, outcome: Trait, recipe: Recipe, s
         inner = training.take(~test)
         inner_outcome = outcome.take(~test)
         ranked = rank_genes(inner, targets_of(inner_outcome), recipe, derive(seed, "inner", fold))
-        test_x = training.view.x[test]
-        metrics = metrics_by_size(ranked, inner.view.x, inner_outcome, test_x, outcome.take(test), recipe, seed)
+        test_x = training.data.x[test]
+        metrics = metrics_by_size(ranked, inner.data.x, inner_outcome, test_x, outcome.take(test), recipe, seed)
         if np.isfinite(metrics).all():
             by_fold.append(metrics)
     sizes = np.array(recipe.ranking.sizes)
@@ -83,9 +83,9 @@ def _smallest_good_size(training: TrainingSet, outcome: Trait, recipe: Recipe, s
 def _held_out_slope(training: TrainingSet, outcome: Trait, size: int, recipe: Recipe, seed: int) -> float:
     """How far predictions from chosen genes can be believed. Genes fit the samples that chose them too well, so on new
     ones a number is predicted too boldly. A quick stand-in (top correlations, ridge) measures that on inner folds."""
-    x = training.view.x
+    x = training.data.x
     y = outcome.values
-    deviations = np.sqrt(np.maximum(training.view.squares, 1e-30))
+    deviations = np.sqrt(np.maximum(training.data.squares, 1e-30))
     fold_of = assign_folds(strata_of(outcome), training.groups, _SLOPE_FOLDS, generator(seed, "slope"))
     # Folds x samples, so that one product gives every fold's covariances.
     in_training = np.unique(fold_of)[:, None] != fold_of
@@ -111,5 +111,5 @@ def fit_signature(training: TrainingSet, outcome: Trait, recipe: Recipe, seed: i
     slope = 1.0
     if kind_of(outcome).is_shrunk and recipe.prediction.shrink:
         slope = _held_out_slope(training, outcome, len(genes), recipe, seed)
-    predictor = _fit_shrunk(training.view.x[:, genes], outcome, slope, recipe, seed)
+    predictor = _fit_shrunk(training.data.x[:, genes], outcome, slope, recipe, seed)
     return FittedSignature(ranked, genes, predictor, slope)

@@ -59,19 +59,19 @@ def _dropout(fold: Fold, fit: FittedSignature) -> float:
     def metric(x: Array) -> float:
         return metric_of(fold.test_outcome, predict(fit.predictor, x))
 
-    typical = fold.training.view.x[:, fit.genes].mean(axis=0)
+    typical = fold.training.data.x[:, fit.genes].mean(axis=0)
     return dropout_cost(metric, fold.test_x[:, fit.genes], typical, fold.split.seed, fit.importance)
 
 
 def _test_scores(fold: Fold, scores: FittedScores, first_repeat: bool) -> FoldResult:
-    data = fold.training.view
+    data = fold.training.data
     fit = scores.signature
     by_size = metrics_by_size(
         fit.ranked, data.x, fold.train_outcome, fold.test_x, fold.test_outcome, fold.study.recipe, fold.split.seed
     )
     return FoldResult(
         split=fold.split,
-        genes=data.space.normaliser.kept[fit.genes],
+        genes=data.latent_space.normaliser.kept[fit.genes],
         predictions=scores.predict(fold.test_x) | baseline_predictions(fold, fit),
         by_size=by_size,
         dropout=_dropout(fold, fit),

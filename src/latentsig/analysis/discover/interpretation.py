@@ -49,8 +49,8 @@ def interpret(
     runner: Runner,
     journal: Journal,
 ) -> Biology:
-    latent = data.space.latent
-    kept = data.space.normaliser.kept
+    latent = data.latent_space.latent
+    kept = data.latent_space.normaliser.kept
     ranked = fit.ranked
     labels = cohort.labels[kept]
     names = latent.names[ranked.units]

@@ -61,9 +61,9 @@ def _permuted(fold: Fold, index: int, donors: Array) -> dict[str, Array]:
 def _panel_metrics(fold: Fold, score: FittedScore, plan: NullPlan) -> list[float]:
     if not plan.panels:
         return []
-    data = fold.training.view
+    data = fold.training.data
     seed = fold.split.seed
-    moments = GeneMoments.of(data.space.normaliser, data.x, data.squares)
+    moments = GeneMoments.of(data.latent_space.normaliser, data.x, data.squares)
     pool = np.flatnonzero(fold.training.eligible)
     panels = draw_panels(score.genes, pool, plan.panel_count, generator(seed, "panels"), matched_on=moments)
     metrics = []

@@ -21,7 +21,7 @@ _RANDOM = "random genes"
 
 def feature_sets(data: TrainingData, fit: FittedSignature, x: Array, q: float) -> dict[str, Array]:
     """The paper's five feature sets, for rows `x` that were normalised as `data` were. A set may be empty."""
-    latent = data.space.latent
+    latent = data.latent_space.latent
     units = latent.units(x)
     return {
         "variable units": units[:, latent.usable],

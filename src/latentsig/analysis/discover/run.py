@@ -31,7 +31,7 @@ def discover(
     assessment = assess(SIGNATURE, study, validation, suspects)
 
     cohort = screened.cohort
-    data = training.view
+    data = training.data
     fit = scores.signature
     candidates = candidate_table(cohort, data, fit, validation)
     traits = question.with_outcome(question.guide, *question.traits)

@@ -43,7 +43,7 @@ class Study:
         else:
             data = training_data(self.shared_space, self.inputs(self.shared_space, rows))
         guide = None if self.guide is None else self.guide[rows]
-        return TrainingSet(data, self.eligible[data.space.normaliser.kept], self.groups[rows], guide)
+        return TrainingSet(data, self.eligible[data.latent_space.normaliser.kept], self.groups[rows], guide)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Fold:
     @staticmethod
     def of(study: Study, split: Split, trained: Trained | None = None) -> "Fold":
         training = study.training(split.train, split.seed, trained)
-        test_x = study.inputs(training.view.space, split.test)
+        test_x = study.inputs(training.data.latent_space, split.test)
         return Fold(study, split, training, test_x, study.outcome.take(split.train), study.outcome.take(split.test))
 
 

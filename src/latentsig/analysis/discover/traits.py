@@ -19,7 +19,7 @@ def trait_predictions(fold: Fold, fit: FittedSignature) -> dict[RegressionKey, A
     study = fold.study
     if not study.traits:
         return {}
-    data = fold.training.view
+    data = fold.training.data
     q = study.recipe.evaluation.differential_q
     train_sets = feature_sets(data, fit, data.x, q)
     test_sets = feature_sets(data, fit, fold.test_x, q)

@@ -13,7 +13,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
+from bs4 import UnicodeDammit
 
 from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Input, Journal
@@ -22,8 +22,8 @@ from latentsig.io.text import limits
 PathName = str | PathLike[str]
 
 _PROBE_BYTES = 4 << 20
-# What Unix tools, Excel's "Unicode text" and its two kinds of CSV write.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+# What Unix tools and Excel's CSV write. Excel's "Unicode text" names its own encoding in a byte-order mark.
+_ENCODINGS = ["utf-8", "windows-1252"]
 
 
 def is_path(source: object) -> bool:
@@ -98,14 +98,10 @@ class TextFile:
     @cached_property
     def encoding(self) -> str:
         with readable(self), self.open() as stream:
-            probe = stream.read(_PROBE_BYTES)
-        found = chardet.detect(
-            probe, max_bytes=_PROBE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
-        )
-        if found["encoding"] is None:
-            raise self._not_text()
-        # ASCII is UTF-8, as which the file may go on past the probe.
-        return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+            probe = stream.read(_PROBE_BYTES) + stream.readline(limits.LINE_CHARACTERS)
+        # Whole lines and an even length, so that no character of UTF-8 or UTF-16 is cut in two.
+        padding = b" " if len(probe) % 2 else b"  "
+        return UnicodeDammit(probe + padding, user_encodings=_ENCODINGS).original_encoding or "utf-8"
 
     def lines(self, most: float = limits.TABLE_CHARACTERS) -> Iterator[str]:
         """Lines with their endings, refusing once they pass `most` characters."""

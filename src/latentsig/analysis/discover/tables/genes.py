@@ -18,7 +18,7 @@ _SUBSTITUTES = 3
 def _sources(data: TrainingData, fit: FittedSignature) -> list[str]:
     """For each candidate, the units that proposed it, and "t" if the moderated t did."""
     ranked = fit.ranked
-    names = np.array([*data.space.latent.names[ranked.units], "t"])
+    names = np.array([*data.latent_space.latent.names[ranked.units], "t"])
     proposed = np.array([np.isin(ranked.candidates, genes) for genes in (*ranked.by_unit, ranked.by_t)])
     return [",".join(names[flags]) for flags in proposed.T]
 
@@ -29,7 +29,7 @@ def candidate_table(
     """All candidates, best first. Stability is the share of folds whose own signature has the gene."""
     outcome = validation.outcome
     candidates = fit.ranked.candidates
-    genes = data.space.normaliser.kept[candidates]
+    genes = data.latent_space.normaliser.kept[candidates]
     chosen = np.concatenate([fold.genes for fold in validation.folds])
     times_chosen = np.bincount(chosen, minlength=len(cohort.genes))
     return cohort.gene_table(genes).assign(
@@ -42,8 +42,8 @@ def candidate_table(
 
 def substitute_table(cohort: Cohort, training: TrainingSet, fit: FittedSignature) -> pd.DataFrame:
     """For each signature gene, the other genes that follow it most closely."""
-    data = training.view
-    kept = data.space.normaliser.kept
+    data = training.data
+    kept = data.latent_space.normaliser.kept
     r = unit_columns(data.x[:, fit.genes]).T @ data.x / np.sqrt(np.maximum(data.squares, 1e-30))
     others = np.setdiff1d(np.flatnonzero(training.eligible), fit.genes)
     best = np.array([others[largest(np.abs(row[others]), _SUBSTITUTES)] for row in r])
