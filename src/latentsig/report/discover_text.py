@@ -1,5 +1,6 @@
 """The prose of a `discover` report: the verdict, the methods and the TRIPOD+AI items."""
 
+from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Null
 from latentsig.analysis.discover.result import Discovery
 from latentsig.report import wording
@@ -104,11 +105,7 @@ def _scoring(found: Discovery) -> str:
     text = f"Scores come from a forest of {settings.trees} trees"
     if settings.linear_share:
         text += " averaged with a ridge model"
-    if found.outcome.kind == "survival":
-        text += ", fitted to deviance residuals"
-    if found.outcome.kind == "continuous" and settings.shrink:
-        text += ", shrunk by a slope from inner folds"
-    return f"{text}."
+    return f"{text}{kind_of(found.outcome).fitting_clause(settings.shrink)}."
 
 
 def _model(found: Discovery) -> str:
@@ -171,7 +168,6 @@ def methods(found: Discovery) -> str:
 def checklist(found: Discovery) -> list[tuple[str, str]]:
     result = found.performance
     outcome = found.outcome
-    output = "A score, called at the training share of cases." if outcome.kind == "binary" else "A score."
     return [
         ("7 Data preparation", _preparation(found)),
         ("8a Outcome", f"{wording.aim(outcome)}, analysed as {outcome.kind}."),
@@ -186,7 +182,7 @@ def checklist(found: Discovery) -> list[tuple[str, str]]:
         ("12a, 12c, 12e Validation", _validation(found)),
         ("12c Model building", _model(found)),
         ("13 Class imbalance", "No resampling or reweighting."),
-        ("15 Model output", output),
+        ("15 Model output", kind_of(outcome).model_output()),
         ("20a, 21 Participants", f"{_participants(found)}."),
         ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
         (

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Diagnostics
 from latentsig.analysis.predict.result import Prediction
 from latentsig.core.cohort import Trait
@@ -11,15 +12,13 @@ from latentsig.report.page import Block, Chart
 
 def diagnostic_charts(found: Diagnostics, outcome: Trait) -> list[Block]:
     charts: list[Block] = []
-    if outcome.kind == "survival":
-        reading = (
-            "Patients are split into thirds by their mean score; curves that fan out in order mean that the score"
-            " tracks risk."
-        )
-        charts.append(Chart("kaplan_meier", partial(performance.kaplan_meier, found.curves, outcome.name), reading))
-    elif found.curves:
-        reading = "Curves nearer the top left corner separate better; the diagonal is chance."
-        charts.append(Chart("roc", partial(performance.roc, found.curves), reading))
+    if found.curves:
+        kind = kind_of(outcome)
+        drawings = {
+            "roc": partial(performance.roc, found.curves),
+            "kaplan_meier": partial(performance.kaplan_meier, found.curves, outcome.name),
+        }
+        charts.append(Chart(kind.curve_figure, drawings[kind.curve_figure], kind.curve_reading))
     if found.scatter:
         reading = "Scores that rise from left to right follow the outcome."
         charts.append(

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.predict.result import Prediction, Validation
 from latentsig.plots import performance
 from latentsig.report import wording
@@ -25,10 +26,8 @@ def _verdict(found: Prediction) -> tuple[str, str, Tone]:
             return "The signature holds in this cohort", _performance_text(validation), "good"
         return "The signature is not shown to hold in this cohort", _performance_text(validation), "bad"
     model = found.model
-    last_level = model.levels[-1] if model.levels else ""
-    meaning = {"binary": f"Higher scores mean {last_level}.", "survival": "Higher scores mean higher risk."}
     headline = f"Scored {count(len(found.scores), 'sample')} for {model.outcome}"
-    return headline, meaning.get(model.kind, "scores.tsv has one row a sample."), "plain"
+    return headline, kind_of(model).meaning(model.levels) or "scores.tsv has one row a sample.", "plain"
 
 
 def _facts(found: Prediction) -> Facts:

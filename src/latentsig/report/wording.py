@@ -1,7 +1,7 @@
 """Phrases that several reports share."""
 
+from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Performance
-from latentsig.analysis.common.result import one_per_patient
 from latentsig.core.cohort import LAST_CYCLE, Trait
 from latentsig.core.recipe import AutoencoderSettings, PreprocessSettings, TrainingSettings, VaeSettings
 
@@ -24,21 +24,11 @@ def capital(text: str) -> str:
 
 
 def census(trait: Trait) -> str:
-    """Who has which outcome. A patient's samples with one value count once."""
-    if trait.patients is not None:
-        return f"by patient, {census(one_per_patient(trait))}"
-    if trait.levels:
-        return ", ".join(f"{level}: {size:,}" for level, size in trait.counts.items())
-    if trait.event is not None:
-        return count(int(trait.event.sum()), "event")
-    return f"from {trait.values.min():g} to {trait.values.max():g}"
+    return kind_of(trait).census(trait)
 
 
 def aim(trait: Trait) -> str:
-    """What is predicted, as the object of a sentence."""
-    if trait.kind == "binary":
-        return f"{trait.name} ({trait.levels[1]} against {trait.levels[0]})"
-    return f"survival ({trait.name})" if trait.kind == "survival" else trait.name
+    return kind_of(trait).aim(trait)
 
 
 def logging_of(scale: str, settings: PreprocessSettings, levelled: bool, for_test: bool = False) -> str:

@@ -1,14 +1,12 @@
 """What the result of every analysis offers, and the parts that several of them share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.performance import Diagnostics, Performance
-from latentsig.core.cohort import Trait
 
 # A test whose q is at most this counts as significant.
 FDR_LEVEL = 0.05
@@ -37,14 +35,6 @@ class AnalysisResult(ABC):
 
 def significant_rows(tests: pd.DataFrame) -> pd.DataFrame:
     return tests[tests["q"] <= FDR_LEVEL]
-
-
-def one_per_patient(trait: Trait) -> Trait:
-    """A patient's samples with one value count once."""
-    if trait.patients is None:
-        return trait
-    _, first = np.unique(np.column_stack([trait.patients, trait.values]), axis=0, return_index=True)
-    return replace(trait.take(first), patients=None)
 
 
 def diagnostic_tables(diagnostics: Diagnostics) -> Tables:

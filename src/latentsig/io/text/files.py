@@ -23,7 +23,7 @@ PathName = str | PathLike[str]
 
 _PROBE_BYTES = 4 << 20
 # What Unix tools and Excel's CSV write. Excel's "Unicode text" names its own encoding in a byte-order mark.
-_ENCODINGS = ["utf-8", "windows-1252"]
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
 def is_path(source: object) -> bool:
