@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench bench-accuracy bench-calibration bench-commands peers check-install
+.PHONY: demo test lint bench bench-accuracy bench-transfer bench-calibration bench-commands peers check-install
 
 demo: $(VENV)/.installed
 	$(BIN)/latentsig demo --out demo --force
@@ -24,6 +24,9 @@ bench: peers
 
 bench-accuracy: peers
 	$(BIN)/python -m benchmarks.accuracy
+
+bench-transfer: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.transfer
 
 bench-calibration: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.null_calibration

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,9 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=120, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests of interrupts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 QUICK = {
     "evaluation.repeats": 2,

@@ -1,19 +1,24 @@
-"""Reading the cohort that a command's options name."""
+"""Reading the cohort and the signature that a command's options name."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 import numpy as np
 
-from latentsig.api.types import Conditions, Expression, Names, TableSource
+from latentsig.analysis.predict.scale import reconsidered, require_rising, training_hint
+from latentsig.api.types import Conditions, Expression, Names, SignatureSource, TableSource
 from latentsig.core.arrays import sample_rows
-from latentsig.core.cohort import Cohort
+from latentsig.core.cohort import Cohort, ScaleHint
+from latentsig.core.errors import InputError
 from latentsig.core.journal import Input, Journal
-from latentsig.io.cohorts import read_cohort
+from latentsig.core.signature import GeneWeights, Signature
+from latentsig.io.cohorts import AS_LOGS, read_cohort
 from latentsig.io.knowledge.annotation import Annotation, read_annotation
 from latentsig.io.samples.columns import Clinical
-from latentsig.io.text.files import existing, is_path
+from latentsig.io.signature.file import is_signature_file, load_signature, signature_path
+from latentsig.io.signature.weights import one_signature, read_weights
+from latentsig.io.text.files import existing, is_path, record
 
 _MOST_HASHED_SAMPLES = 5000
 
@@ -26,6 +31,19 @@ def reusing(parsed: Annotation | None, source: TableSource | None) -> Annotation
     """`parsed` in place of a `source` that names the same file, since a GTF can be gigabytes."""
     if parsed is not None and is_path(source) and str(source) == parsed.name:
         return parsed
+    return source
+
+
+def read_signature(
+    source: SignatureSource | TableSource, name: str | None, journal: Journal
+) -> Signature | GeneWeights:
+    """A signature file, its result folder, or the signature of this `name` in a table of weights."""
+    if isinstance(source, str | PathLike) and is_signature_file(path := signature_path(source)):
+        source = load_signature(record(path, journal))
+    if not isinstance(source, Signature):
+        return one_signature(read_weights(source, journal), name)
+    if name is not None:
+        raise InputError("--signature-name chooses among those in a table, and a model.sig holds one. Leave it out.")
     return source
 
 
@@ -43,7 +61,7 @@ class CohortSource:
     annotation: TableSource | None
 
     def read(
-        self, journal: Journal, streamed: bool = False, likely_scale: str | None = None
+        self, journal: Journal, streamed: bool = False, hint: ScaleHint | None = None
     ) -> tuple[Cohort, Clinical, Annotation | None]:
         """The matrix, its sample table and its parsed annotation."""
         if self.annotation is not None:
@@ -61,7 +79,7 @@ class CohortSource:
             scale=self.scale,
             annotation=annotation,
             streamed=streamed,
-            likely_scale=likely_scale,
+            hint=hint,
         )
         journal.absorb(aside)
         if not is_path(self.expr):
@@ -69,6 +87,18 @@ class CohortSource:
             digest = hashlib.sha256(np.ascontiguousarray(cohort.values[rows]).data)
             journal.inputs.append(Input(cohort.source, digest.hexdigest()))
         return cohort, Clinical.of(cohort, journal, self.missing), annotation
+
+    def read_for(self, signature: Signature, journal: Journal) -> tuple[Cohort, Clinical]:
+        """Read it for scoring. A few values say little of their scale, so the signature's training levels help."""
+        first_look = Journal()
+        cohort, clinical, _ = self.read(first_look, hint=training_hint(signature) or AS_LOGS)
+        if self.scale is not None:
+            require_rising(signature, cohort)
+        elif (reading := reconsidered(signature, cohort)).again:
+            cohort, clinical, _ = self.read(journal, hint=reading.hint)
+            return cohort, clinical
+        journal.absorb(first_look)
+        return cohort, replace(clinical, journal=journal)
 
     def _require_files(self) -> None:
         """A mistyped path is refused at once, and not after a long parse of the annotation."""

@@ -28,6 +28,15 @@ def could_be_ct(typical: float) -> bool:
 
 
 @dataclass(frozen=True)
+class ScaleHint:
+    """What a signature says of a new cohort's scale. It decides only between Ct and logs, unless it `settles` it."""
+
+    scale: str
+    reason: str
+    settles: bool = False
+
+
+@dataclass(frozen=True)
 class Cohort:
     """Samples x genes in float32, NaN where missing, with both axes sorted by id.
 

@@ -123,6 +123,18 @@ class PredictorSettings(Settings, frozen=True):
     shrink: bool
 
 
+class FormulaSettings(Settings, frozen=True):
+    genes: Annotated[int, Meta(ge=2, le=200)]
+    max_gaps: Share
+    weakest: Rate
+    from_model: Count
+    smoothing: Share
+    platform_variance: Weight
+    correlation: Rate
+    abundance_penalty: Weight
+    cut_to_midpoint: Share
+
+
 class EvaluationSettings(Settings, frozen=True):
     repeats: Annotated[int, Meta(ge=1, le=1000)]
     folds: Annotated[int, Meta(ge=2, le=100)]
@@ -178,6 +190,7 @@ class Recipe(Settings, frozen=True):
     candidates: CandidateSettings
     ranking: RankingSettings
     prediction: PredictorSettings
+    formula: FormulaSettings
     evaluation: EvaluationSettings
     enrichment: EnrichmentSettings
     network: NetworkSettings

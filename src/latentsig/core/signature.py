@@ -5,18 +5,25 @@ from typing import Literal
 
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind
-from latentsig.core.fitted import Normaliser, Predictor, StageModel
+from latentsig.core.fitted import Linear, Normaliser, Predictor, StageModel
+
+# A score needs the genes that carry this share of its importance or weight.
+COVERAGE_FLOOR = 0.5
 
 
 @dataclass(frozen=True)
 class Reference:
-    """The genes that normalisation uses, and each one's SD on the log scale, by which another platform is noticed."""
+    """The genes that normalisation uses, and each one's SD on the log scale, by which another platform is noticed.
+
+    A sample whose stable genes lie beyond `distance_limit` from their training levels is left to the formula.
+    """
 
     genes: Array
     symbols: Array
     normaliser: Normaliser
     log_spread: Array
     batches: tuple[str, ...]
+    distance_limit: float | None = None
 
 
 @dataclass(frozen=True)
@@ -32,9 +39,50 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Formula:
+    """Sums of weight x log2(expression) over the reference's genes at `places`. `weights` is genes x outputs, and each
+    column sums to zero. `link` turns the sums into scores like the model's, and `cuts` are where its calls change.
+
+    `means` are the genes' training levels, which say nothing if those data were `centred`. `scatter` is how far a
+    training sample's genes typically lie from them. The rest comes from held-out samples: the sums' mean in each level
+    of the outcome, their SD `within` levels, and their SD `overall`.
+    """
+
+    places: Array
+    weights: Array
+    link: Linear
+    cuts: Array
+    means: Array
+    centred: bool
+    scatter: float
+    level_means: Array
+    within: Array
+    overall: Array
+    calibration: tuple[float, float] | None
+    verdict: str
+
+    @property
+    def centre(self) -> Array:
+        """The sums for the mean training sample."""
+        return self.means @ self.weights
+
+
+@dataclass(frozen=True)
+class GeneWeights:
+    """A signature as papers print it. `weights` is genes x outputs, and `columns` names any outputs past one."""
+
+    name: str
+    genes: Array
+    symbols: Array
+    weights: Array
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Signature:
     """For two classes, `threshold` turns a score into a call, and `calibration` (intercept, slope) turns its log-odds
-    into a probability. `fingerprints` hash each training sample's values of the genes at `fingerprint_places`."""
+    into a probability. `fingerprints` hash each training sample's values of the genes at `fingerprint_places`.
+    For survival, `risk_cuts` part the model's scores into thirds. `trend` and format version 1 give no `formula`."""
 
     outcome: str
     kind: Kind
@@ -47,6 +95,8 @@ class Signature:
     calibration: tuple[float, float] | None
     fingerprint_places: Array
     fingerprints: tuple[str, ...]
+    formula: Formula | None = None
+    risk_cuts: tuple[float, ...] = ()
 
     @property
     def genes(self) -> Array:

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import numpy as np
+
 from latentsig.core.arrays import Array
 from latentsig.genes.identifiers import stable_id
 
@@ -27,3 +29,14 @@ def crosswalk(genes: Array, symbols: Array, other_genes: Array, other_symbols: A
         return by_id.get(stable_id(gene).casefold()) or by_symbol.get(symbol, [])
 
     return [places(gene, symbol) for gene, symbol in zip(genes, symbols, strict=True)]
+
+
+def gathered(values: Array, places: list[list[int]], summed: bool) -> Array:
+    """One column for each list of places; NaN where it is empty."""
+    out = values.take([found[0] if found else 0 for found in places], axis=1)
+    out[:, [not found for found in places]] = np.nan
+    for column, found in enumerate(places):
+        if len(found) > 1:
+            merged = np.ma.masked_invalid(values[:, found])
+            out[:, column] = (merged.sum(axis=1) if summed else merged.mean(axis=1)).filled(np.nan)
+    return out

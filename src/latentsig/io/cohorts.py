@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from latentsig.core.cohort import Cohort
+from latentsig.core.cohort import Cohort, ScaleHint
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.genes.identifiers import describe_mapping, note_species, to_symbols
@@ -28,6 +28,8 @@ from latentsig.io.samples.repeated_rows import merge_rows, rows_where
 from latentsig.io.samples.sheets import Sheet, read_sheet, tidy
 
 Where = str | Sequence[str] | Mapping[str, Any] | None
+# For a first look at a matrix, which must not be refused for being either Ct or logs.
+AS_LOGS = ScaleHint("log", "nothing says otherwise")
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,10 @@ class Selection:
     clinical: Clinical
 
 
-def _condition(text: str) -> tuple[str, str]:
+def condition_of(text: str, flag: str = "--where") -> tuple[str, str]:
     column, sign, value = text.partition("=")
     if not sign:
-        raise InputError(f'--where "{column}" has no "=". Write it as COLUMN=VALUE.')
+        raise InputError(f'{flag} "{column}" has no "=". Write it as COLUMN=VALUE.')
     return column.strip(), value.lstrip("=").strip()
 
 
@@ -55,8 +57,8 @@ def conditions_of(where: Where) -> list[tuple[str, str]]:
     if isinstance(where, Mapping):
         return [(column, _alternatives(value)) for column, value in where.items()]
     if isinstance(where, str):
-        return [_condition(where)]
-    return [_condition(text) for text in where or []]
+        return [condition_of(where)]
+    return [condition_of(text) for text in where or []]
 
 
 def _stated_column(grid: Grid, sheet: Sheet | None, id_name: str | None, journal: Journal) -> str | None:
@@ -125,9 +127,8 @@ def read_cohort(
     scale: str | None = None,
     annotation: Any = None,
     streamed: bool = False,
-    likely_scale: str | None = None,
+    hint: ScaleHint | None = None,
 ) -> Cohort:
-    """`likely_scale` is taken where the values could be Ct or logs, and no `scale` is stated."""
     grid = read_grid(expression, journal)
     chosen = select_samples(grid, samples, id_column, where, journal)
     groups, grouped_by = patients_of(chosen.clinical, group)
@@ -136,7 +137,7 @@ def read_cohort(
     with ThreadPoolExecutor(1) as pool:
         # The gene tables load while the values are copied, which needs no interpreter lock.
         pool.submit(to_symbols, [])
-        matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, likely_scale, journal, streamed)
+        matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, hint, journal, streamed)
     given = [grid.symbols[place] for place in matrix.first] if grid.symbols else None
     if known is not None:
         annotated = known.symbols_for(matrix.genes, journal)
@@ -165,4 +166,4 @@ def read_cohort(
 def read_gene_ids(expression: Any, annotation: Any, journal: Journal) -> Cohort:
     """A matrix of which only the genes matter, so that nothing is decided or refused about its values."""
     quiet = Journal(inputs=journal.inputs)
-    return read_cohort(expression, None, quiet, annotation=annotation, likely_scale="log")
+    return read_cohort(expression, None, quiet, annotation=annotation, hint=AS_LOGS)

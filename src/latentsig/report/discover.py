@@ -7,6 +7,7 @@ from latentsig.analysis.enrich.result import CO_EXPRESSION
 from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
 from latentsig.report.enrich import enrichment_blocks
+from latentsig.report.formula import compared_blocks, formula_blocks
 from latentsig.report.network import network_blocks
 from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_charts, diagnostic_text
@@ -139,6 +140,9 @@ def _facts(found: Discovery) -> Facts:
     facts = [(f"Nested {result.label} (95% interval)", wording.with_interval(result))]
     if found.paper_style is not None:
         facts.append((f"Paper-style {result.label} (optimistic)", f"{found.paper_style_value:.2f}"))
+    if found.formula.saved:
+        size = wording.count(len(found.formula.table), "gene")
+        facts.append((f"Formula of {size}", wording.with_interval(found.formula.performance)))
     facts.append(("Permutation p", f"{found.permutation.p:.2g}" if len(found.permutation.values) else "not tested"))
     if len(found.random_panels.values):
         facts.append(("Random panels as good", f"{found.random_panels.share_as_good:.1%}"))
@@ -159,6 +163,8 @@ def _sections(found: Discovery) -> list[Section]:
     ]
     if shows_genes:
         sections.append(Section(f"Genes{warning}", _genes(found)))
+    sections.append(Section("The formula", formula_blocks(found)))
+    sections.append(Section("Published signatures", compared_blocks(found)))
     sections.append(Section("Latent units", _units(found.biology)))
     if shows_genes:
         sections.append(Section(f"Pathways{warning}", _pathways(found.biology)))

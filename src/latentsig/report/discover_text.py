@@ -4,6 +4,7 @@ from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Null
 from latentsig.analysis.discover.result import Discovery
 from latentsig.report import wording
+from latentsig.report.formula import formula_methods
 from latentsig.report.network import network_methods
 from latentsig.report.performance import diagnostic_text
 from latentsig.report.wording import count
@@ -156,6 +157,8 @@ def _participants(found: Discovery) -> str:
 
 def methods(found: Discovery) -> str:
     parts = [f"The study had {_participants(found)}.", _preparation(found), _model(found), _validation(found)]
+    if found.formula.saved:
+        parts.append(formula_methods(found))
     if found.biology.gene_enrichment:
         parts.append("Unit weights were annotated by preranked GSEA, and gene lists by hypergeometric tests.")
     if found.regression:
@@ -184,7 +187,10 @@ def checklist(found: Discovery) -> list[tuple[str, str]]:
         ("13 Class imbalance", "No resampling or reweighting."),
         ("15 Model output", kind_of(outcome).model_output()),
         ("20a, 21 Participants", f"{_participants(found)}."),
-        ("22 Model specification", "model.sig holds the whole model; latentsig predict applies it."),
+        (
+            "22 Model specification",
+            "formula.tsv has the formula, and model.sig the whole model, for latentsig predict.",
+        ),
         (
             "23a Model performance",
             (

@@ -4,11 +4,18 @@ from functools import partial
 
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.predict.result import Prediction, Validation
+from latentsig.core.signature import Signature
 from latentsig.plots import performance
 from latentsig.report import wording
 from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_text, validation_blocks
 from latentsig.report.wording import count
+
+_CALLS = {"predicted": "is called {}", "risk_group": "is in the {} risk group"}
+_CONFIDENCE = (
+    "A firm call would stand if this platform moved the formula by as much as its other departures from training"
+    " suggest; a borderline one might not. A few known controls from the same laboratory settle where the cut lies."
+)
 
 
 def _performance_text(validation: Validation) -> str:
@@ -26,8 +33,32 @@ def _verdict(found: Prediction) -> tuple[str, str, Tone]:
             return "The signature holds in this cohort", _performance_text(validation), "good"
         return "The signature is not shown to hold in this cohort", _performance_text(validation), "bad"
     model = found.model
-    headline = f"Scored {count(len(found.scores), 'sample')} for {model.outcome}"
-    return headline, kind_of(model).meaning(model.levels) or "scores.tsv has one row a sample.", "plain"
+    scored = count(int(found.scores["score"].notna().sum()), "sample")
+    if not isinstance(model, Signature):
+        answer = "A score is the sum of weight x log2(expression). The table holds no cut, so there are no calls."
+        return f"Scored {scored} with {model.name}", answer, "plain"
+    meaning = kind_of(model).meaning(model.levels) or "scores.tsv has one row a sample."
+    return f"Scored {scored} for {model.outcome}", _one_sample(found) or meaning, "plain"
+
+
+def _one_sample(found: Prediction) -> str:
+    """The whole answer, where there is one sample and it has a call."""
+    row = found.scores.iloc[0].dropna()
+    calls = [template.format(row[name]) for name, template in _CALLS.items() if name in row]
+    if len(found.scores) > 1 or not calls:
+        return ""
+    parts = [f"{row['sample']} {calls[0]}."]
+    if "probability" in row and isinstance(found.model, Signature):
+        parts.append(f"The probability of {found.model.levels[-1]} is {row['probability']:.0%}.")
+    if "confidence" in row and "formula" in row:
+        cuts = " and ".join(f"{cut:.3f}" for cut in found.formula_cuts)
+        parts.append(
+            f"The formula gives {row['formula']:.3f}, give or take {row['formula_error']:.2f} for the platform, and is"
+            f" cut at {cuts}."
+        )
+    if "confidence" in row:
+        parts.append(f"The call is {row['confidence']}.")
+    return " ".join(parts)
 
 
 def _facts(found: Prediction) -> Facts:
@@ -36,6 +67,9 @@ def _facts(found: Prediction) -> Facts:
         result = found.validation.performance
         facts.append((f"{wording.capital(result.label)} (95% interval)", wording.with_interval(result)))
     facts.append(("Samples", f"{len(found.scores):,}"))
+    facts.append(("Scored by", f"the {found.scored_by}"))
+    if confidence := found.confidence:
+        facts.append(("Firm calls by the formula", f"{confidence['firm']:,} of {sum(confidence.values()):,}"))
     facts.append(("Genes found", f"{found.genes_found} of {len(found.genes)}"))
     facts.append(("Importance covered", f"{found.coverage:.0%}"))
     return facts
@@ -45,14 +79,29 @@ def _scores(found: Prediction) -> list[Block]:
     return [
         Chart(
             "scores",
-            partial(performance.scores, found.scores["score"], found.model.threshold),
+            partial(performance.scores, found.scores["score"].dropna(), found.threshold),
             "Each point is a sample; a dashed line, if any, is the decision threshold.",
         ),
         Table("scores", "One row a sample."),
+        _CONFIDENCE if found.confidence else "",
     ]
 
 
+def _formula_scoring(found: Prediction) -> str:
+    text = (
+        "Genes were matched by id or symbol. Each sample's score is the sum of weight x log2(expression), and the"
+        " weight of a missing gene was shared among the others of its sign. No weight was refitted."
+    )
+    if found.controls:
+        return f"{text} The cut was anchored on {count(found.controls, 'control')}."
+    if found.adapted:
+        return f"{text} The cohort's mean, without its outcomes, stood for the training mean."
+    return text
+
+
 def _scoring(found: Prediction) -> str:
+    if found.scored_by == "formula":
+        return _formula_scoring(found)
     if found.adapted:
         treatment = (
             "Each gene was standardised within the new cohort, without its outcomes, and given its training mean and"
@@ -75,7 +124,7 @@ def _checklist(found: Prediction) -> list[tuple[str, str]]:
         ("12g Model predictions", _scoring(found)),
         ("20a, 21 Participants", f"{count(len(outcome.values), 'sample')} ({wording.census(outcome)})."),
         ("23a Model performance", f"{_performance_text(validation)} {diagnostic_text(validation.diagnostics)}"),
-        ("24 Model updating", "None."),
+        ("24 Model updating", "The cut was anchored on controls." if found.controls else "None."),
     ]
 
 

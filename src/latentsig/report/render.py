@@ -26,7 +26,8 @@ def _number(value: float) -> str:
         return ""
     if 1000 <= abs(value) < 1e9:
         return f"{value:.0f}"
-    return f"{value:.3g}"
+    # A number that was rounded for print, such as a formula's weight, is shown whole.
+    return f"{value:g}" if round(value, 4) == value else f"{value:.3g}"
 
 
 def _cell(value: Any) -> str:

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from latentsig.analysis.common.distance import distance_limit, log_spreads
 from latentsig.core.arrays import Array, blocks, largest, sample_rows
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.fitted import Normaliser, Predictor, StageModel
-from latentsig.core.signature import Panel, Reference, Signature
-from latentsig.preprocess.normalise import spread_of, to_log
+from latentsig.core.signature import Formula, Panel, Reference, Signature
+from latentsig.preprocess.normalise import to_log
 
 _FINGERPRINT_GENES = 32
 _SPREAD_SAMPLES = 300
-# As a multiple of the median SD.
-_SPREAD_FLOOR = 0.5
 
 
 def _fingerprint(row: list[float]) -> str:
@@ -39,19 +38,24 @@ def export_signature(
     batches: tuple[str, ...] = (),
     threshold: float | None = None,
     calibration: tuple[float, float] | None = None,
+    formula: Formula | None = None,
+    risk_cuts: tuple[float, ...] = (),
 ) -> Signature:
     """`cohort` holds the samples that the model was fitted on."""
     kept = normaliser.kept
     count = len(cohort.samples)
-    logs = to_log(normaliser, cohort.values[sample_rows(count, _SPREAD_SAMPLES)].take(kept, axis=1))
-    log_spread = spread_of(np.where(np.isnan(logs), normaliser.fill, logs), _SPREAD_FLOOR)
+    probed = sample_rows(count, _SPREAD_SAMPLES)
+    logs = to_log(normaliser, cohort.values[probed].take(kept, axis=1))
+    logs = np.where(np.isnan(logs), normaliser.fill, logs)
+    log_spread = log_spreads(logs)
+    limit = None if formula is None else distance_limit(logs, cohort.groups[probed])
     extra = largest(log_spread, _FINGERPRINT_GENES)[: max(0, _FINGERPRINT_GENES - len(panel.places))]
     places = np.union1d(panel.places, extra)
     hashes: set[str] = set()
     for rows in blocks(count, len(kept)):
         hashes.update(fingerprints(cohort.values[rows][:, kept[places]]))
     own = replace(normaliser, kept=np.arange(len(kept)))
-    reference = Reference(cohort.genes[kept], cohort.symbols[kept], own, log_spread, batches)
+    reference = Reference(cohort.genes[kept], cohort.symbols[kept], own, log_spread, batches, limit)
     return Signature(
         outcome.name,
         outcome.kind,
@@ -64,6 +68,8 @@ def export_signature(
         calibration,
         places,
         tuple(sorted(hashes)),
+        formula,
+        risk_cuts,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from latentsig.analysis.common.performance import Diagnostics, Performance
+from latentsig.core.arrays import Array
 
 # A test whose q is at most this counts as significant.
 FDR_LEVEL = 0.05
@@ -35,6 +36,13 @@ class AnalysisResult(ABC):
 
 def significant_rows(tests: pd.DataFrame) -> pd.DataFrame:
     return tests[tests["q"] <= FDR_LEVEL]
+
+
+def by_output(name: str, values: Array, levels: tuple[str, ...]) -> dict[str, Array]:
+    """Columns of a table: one called `name` or, for several classes, one for each."""
+    if values.shape[1] == 1:
+        return {name: values[:, 0]}
+    return {f"{name}_{level}": column for level, column in zip(levels, values.T, strict=True)}
 
 
 def diagnostic_tables(diagnostics: Diagnostics) -> Tables:

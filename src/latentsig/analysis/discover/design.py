@@ -17,6 +17,7 @@ from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
+from latentsig.core.signature import GeneWeights
 from latentsig.genes.identifiers import is_ribosomal
 
 _FEWEST_FOR_REGRESSION = 12
@@ -25,7 +26,7 @@ _FEWEST_FOR_REGRESSION = 12
 @dataclass(frozen=True)
 class Question:
     """What is asked of a cohort; each trait follows its rows. The `others` are checked unasked.
-    `measured` marks the genes that may be chosen."""
+    `measured` marks the genes that may be chosen, and `compared` are signatures to set beside ours."""
 
     outcome: Trait
     covariates: tuple[Trait, ...] = ()
@@ -34,6 +35,7 @@ class Question:
     guide: Trait | None = None
     traits: tuple[Trait, ...] = ()
     measured: Array | None = None
+    compared: tuple[GeneWeights, ...] = ()
 
     def with_outcome(self, *traits: Trait | None) -> list[Trait]:
         """Those of the traits that are given, for the samples that have the outcome."""

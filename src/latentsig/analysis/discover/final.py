@@ -15,7 +15,7 @@ from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
-from latentsig.core.signature import Signature, Verdict
+from latentsig.core.signature import Formula, Signature, Verdict
 from latentsig.preprocess.levelling import LEVELLED
 
 
@@ -32,11 +32,12 @@ def _require_guided_unit(fit: FittedSignature, guide: Trait, recipe: Recipe) -> 
 def fit_final(study: Study, guide: Trait | None, journal: Journal) -> tuple[TrainingSet, FittedScores]:
     recipe = study.recipe
     seed = derive(recipe.seed, "final")
-    training = study.training(np.arange(len(study.groups)), seed)
+    rows = np.arange(len(study.groups))
+    training = study.training(rows, seed)
     latent_space = training.data.latent_space
     if guide or not recipe.candidates.by_t:
         require_units(latent_space.latent.variances, recipe.units)
-    scores = fit_scores(training, study.outcome, recipe, seed)
+    scores = fit_scores(study.formula_data(training, rows), study.outcome, recipe, seed)
     if guide:
         _require_guided_unit(scores.signature, guide, recipe)
     if latent_space.normaliser.levels_all:
@@ -51,6 +52,7 @@ def export_model(
     validation: CrossValidation,
     verdict: Verdict,
     batch: Trait | None,
+    formula: Formula | None,
 ) -> Signature:
     outcome = validation.outcome
     kind = kind_of(outcome)
@@ -67,4 +69,6 @@ def export_model(
         batches=batch.levels[: len(normaliser.batch_shift)] if batch else (),
         threshold=kind.threshold(outcome),
         calibration=kind.calibration(outcome.take(rows), out_of_fold),
+        formula=formula,
+        risk_cuts=tuple(kind.cut_points(outcome, out_of_fold).tolist()) if kind.risk_groups else (),
     )

@@ -36,8 +36,9 @@ class FoldTask:
 
 @dataclass(frozen=True)
 class FoldResult:
-    """`predictions` are by the name of the score or baseline. The rest is about the signature: `genes` index the
-    study's, and `dropout` is the fall in the metric for each share of importance lost."""
+    """`predictions` are by the name of the score or baseline. `genes` and `formula_genes` index the
+    study's, and `dropout` is the fall in the metric for each share of importance lost. `formula_sums` are measured
+    from the mean training sample's."""
 
     split: Split
     genes: Array
@@ -45,6 +46,8 @@ class FoldResult:
     by_size: Array
     dropout: float
     traits: dict[RegressionKey, Array]
+    formula_genes: Array
+    formula_sums: Array
 
 
 @dataclass(frozen=True)
@@ -66,23 +69,26 @@ def _dropout(fold: Fold, fit: FittedSignature) -> float:
 def _test_scores(fold: Fold, scores: FittedScores, first_repeat: bool) -> FoldResult:
     data = fold.training.data
     fit = scores.signature
+    formula = scores.formula
     by_size = metrics_by_size(
         fit.ranked, data.x, fold.train_outcome, fold.test_x, fold.test_outcome, fold.study.recipe, fold.split.seed
     )
     return FoldResult(
         split=fold.split,
         genes=data.latent_space.normaliser.kept[fit.genes],
-        predictions=scores.predict(fold.test_x) | baseline_predictions(fold, fit),
+        predictions=scores.predict(fold) | baseline_predictions(fold, fit),
         by_size=by_size,
         dropout=_dropout(fold, fit),
         traits=trait_predictions(fold, fit) if first_repeat else {},
+        formula_genes=data.latent_space.normaliser.kept[formula.genes],
+        formula_sums=formula.sums(fold.test_raw) - formula.means @ formula.weights,
     )
 
 
 def run_fold(study: Study, task: FoldTask) -> TaskResult:
     checkpoint(_FOLD_STEPS)
     fold = Fold.of(study, task.split, task.trained)
-    scores = fit_scores(fold.training, fold.train_outcome, study.recipe, task.split.seed)
+    scores = fit_scores(fold.formula_data, fold.train_outcome, study.recipe, task.split.seed)
     result = _test_scores(fold, scores, task.first_repeat) if task.main else None
     return TaskResult(result, run_nulls(fold, scores, task.nulls))
 

@@ -1,5 +1,6 @@
 """How each score does by chance: with the outcome permuted, and on random genes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from latentsig.analysis.common.confounders import OutOfFoldScores
 from latentsig.analysis.common.outcomes import metric_of
 from latentsig.analysis.common.panels import GeneMoments, draw_panels
-from latentsig.analysis.discover.scores import FittedScore, FittedScores, fit_scores
+from latentsig.analysis.discover.scores import FORMULA, SIGNATURE, FittedScores, fit_scores
 from latentsig.analysis.discover.study import Fold, in_sample_order
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
@@ -29,7 +30,7 @@ class NullPlan:
 
     @property
     def steps(self) -> int:
-        return _PERMUTATION_STEPS * len(self.donors) + len(self.panels)
+        return _PERMUTATION_STEPS * len(self.donors) + len((SIGNATURE, FORMULA)) * len(self.panels)
 
 
 @dataclass(frozen=True)
@@ -55,34 +56,43 @@ def _permuted(fold: Fold, index: int, donors: Array) -> dict[str, Array]:
     checkpoint(_PERMUTATION_STEPS)
     outcome = fold.study.outcome.take(donors[fold.split.train])
     seed = derive(fold.split.seed, "permuted", index)
-    return fit_scores(fold.training, outcome, fold.study.recipe, seed).predict(fold.test_x)
+    return fit_scores(fold.formula_data, outcome, fold.study.recipe, seed).predict(fold)
 
 
-def _panel_metrics(fold: Fold, score: FittedScore, plan: NullPlan) -> list[float]:
+def _panel_metrics(
+    fold: Fold, genes: Array, pool: Array, predict_from: Callable[[Array, int], Array], plan: NullPlan
+) -> list[float]:
+    """Panels from the `pool` that resemble `genes`. `predict_from` takes a panel and a seed."""
     if not plan.panels:
         return []
     data = fold.training.data
     seed = fold.split.seed
     moments = GeneMoments.of(data.latent_space.normaliser, data.x, data.squares)
-    pool = np.flatnonzero(fold.training.eligible)
-    panels = draw_panels(score.genes, pool, plan.panel_count, generator(seed, "panels"), matched_on=moments)
+    panels = draw_panels(genes, pool, plan.panel_count, generator(seed, "panels"), matched_on=moments)
     metrics = []
     for index in plan.panels:
         checkpoint(1)
-        x = data.x.take(panels[index], axis=1)
-        test_x = fold.test_x.take(panels[index], axis=1)
-        predictions = score.refit_and_predict(x, fold.train_outcome, test_x, fold.study.recipe, seed + index)
-        metrics.append(metric_of(fold.test_outcome, predictions))
+        metrics.append(metric_of(fold.test_outcome, predict_from(panels[index], seed + index)))
     return metrics
 
 
 def run_nulls(fold: Fold, scores: FittedScores, plan: NullPlan) -> dict[str, FoldNulls]:
     """By the name of the score."""
+
+    def by_model(genes: Array, seed: int) -> Array:
+        x = fold.training.data.x.take(genes, axis=1)
+        test_x = fold.test_x.take(genes, axis=1)
+        return scores.signature.refit_and_predict(x, fold.train_outcome, test_x, fold.study.recipe, seed)
+
+    def by_formula(genes: Array, _seed: int) -> Array:
+        return scores.formula.predict_from(genes, fold.test_x)
+
     runs = [_permuted(fold, index, donors) for index, donors in plan.donors.items()]
-    nulls = {}
-    for name, score in scores.by_name.items():
-        nulls[name] = FoldNulls([run[name] for run in runs], _panel_metrics(fold, score, plan))
-    return nulls
+    panels = {
+        SIGNATURE: _panel_metrics(fold, scores.signature.genes, np.flatnonzero(fold.training.eligible), by_model, plan),
+        FORMULA: _panel_metrics(fold, scores.formula.genes, fold.formula_data.usable, by_formula, plan),
+    }
+    return {name: FoldNulls([run[name] for run in runs], metrics) for name, metrics in panels.items()}
 
 
 def join_shares(shares: list[FoldNulls]) -> FoldNulls:

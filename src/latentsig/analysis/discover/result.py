@@ -14,7 +14,7 @@ from latentsig.analysis.enrich.result import Enrichment
 from latentsig.analysis.network.result import Neighbourhood
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
-from latentsig.core.signature import Signature, Verdict
+from latentsig.core.signature import Formula, Signature, Verdict
 
 SIGNATURE_FEATURES = "signature genes"
 _NO_SIGNAL = ("none", "confounded")
@@ -65,6 +65,59 @@ class Biology:
         return tables
 
 
+def _null_findings(permutation: Null, panels: Null) -> dict[str, Any]:
+    return {
+        "permutation": {
+            "p": permutation.p if len(permutation.values) else None,
+            "observed": permutation.observed,
+            "values": permutation.values,
+        },
+        "random_panels": {
+            "p": panels.p if len(panels.values) else None,
+            "share_as_good": panels.share_as_good if len(panels.values) else None,
+        },
+    }
+
+
+@dataclass(frozen=True)
+class FormulaResult:
+    """The formula's `table` of genes and weights, and its own validation. `saved` is what the signature file holds."""
+
+    table: pd.DataFrame
+    example: pd.DataFrame
+    predictions: pd.DataFrame
+    verdict: Verdict
+    performance: Performance
+    permutation: Null
+    random_panels: Null
+    diagnostics: Diagnostics
+    saved: Formula | None
+
+    @property
+    def cuts(self) -> list[float]:
+        return [] if self.saved is None else self.saved.cuts.tolist()
+
+    @property
+    def cut(self) -> float | list[float] | None:
+        """One number for two classes, and a list for grades or risk groups."""
+        return self.cuts[0] if len(self.cuts) == 1 else self.cuts or None
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        link = None
+        if self.saved is not None:
+            line = self.saved.link
+            link = {"intercepts": line.intercept, "slopes": line.weights.diagonal(), "logistic": line.logistic}
+        return {
+            "verdict": self.verdict,
+            "genes": len(self.table),
+            "cut": self.cut,
+            "link": link,
+            "performance": performance_findings(self.performance, self.diagnostics),
+            **_null_findings(self.permutation, self.random_panels),
+        }
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Discovery(AnalysisResult):
     """`performance` is always the nested mean over folds. `batch` is the column that the user named."""
@@ -74,6 +127,8 @@ class Discovery(AnalysisResult):
     signature: pd.DataFrame
     predictions: pd.DataFrame
     model: Signature
+    formula: FormulaResult
+    compared: pd.DataFrame | None
     outcome: Trait
     recipe: Recipe
     patients: int
@@ -131,6 +186,11 @@ class Discovery(AnalysisResult):
         if self.paper_style is not None:
             tables["paper_style"] = self.paper_style
         tables["signature"] = self.signature
+        tables["formula"] = self.formula.table
+        tables["formula_example"] = self.formula.example
+        tables["formula_predictions"] = self.formula.predictions
+        if self.compared is not None:
+            tables["compared"] = self.compared
         tables["substitutes"] = self.substitutes
         tables["candidates"] = self.candidates
         tables |= self.biology.tables
@@ -176,7 +236,6 @@ class Discovery(AnalysisResult):
     @property
     def findings(self) -> dict[str, Any]:
         metric = self.performance.metric
-        panels = self.random_panels
         network = self.biology.network
         within_batch = None
         if self.confounding.given:
@@ -193,17 +252,11 @@ class Discovery(AnalysisResult):
                 "candidates": len(self.candidates),
                 "signature": len(self.signature),
             },
-            "permutation": {
-                "p": self.permutation.p if len(self.permutation.values) else None,
-                "observed": self.permutation.observed,
-                "values": self.permutation.values,
-            },
+            **_null_findings(self.permutation, self.random_panels),
             "within_batch": within_batch,
             "confounders": self.confounding.table.to_dict("records"),
-            "random_panels": {
-                "p": panels.p if len(panels.values) else None,
-                "share_as_good": panels.share_as_good if len(panels.values) else None,
-            },
+            "formula": self.formula.findings,
+            "compared": None if self.compared is None else self.compared.to_dict("records"),
             "rivals": dict(zip(self.rivals["model"], self.rivals[metric], strict=True)),
             "added_value": asdict(self.added_value) if self.added_value else None,
             "paper_style": None if self.paper_style is None else {f"optimistic_{metric}": self.paper_style_value},

@@ -1,41 +1,30 @@
-"""The named scores that are validated. Each is fitted in every fold and permutation, gets random panels of its own,
-and can be given a verdict."""
+"""The two scores that are validated. Each is fitted in every fold and permutation, gets random panels of its own,
+and has its own verdict."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
-from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.analysis.discover.fit import FittedSignature, fit_signature
+from latentsig.analysis.discover.formula.data import FormulaData
+from latentsig.analysis.discover.formula.fit import FittedFormula, fit_formula
+from latentsig.analysis.discover.study import Fold
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
 
 SIGNATURE = "signature"
-
-
-class FittedScore(Protocol):
-    @property
-    def genes(self) -> Array:
-        """Its columns of the normalised matrix, which its random panels are matched to."""
-
-    def predict(self, x: Array) -> Array:
-        """Samples x outputs, from rows of the normalised matrix."""
-
-    def refit_and_predict(self, x: Array, outcome: Trait, test_x: Array, recipe: Recipe, seed: int) -> Array:
-        """Predictions for `test_x` by a score of the same form, fitted on all the columns of `x`."""
+FORMULA = "formula"
 
 
 @dataclass(frozen=True)
 class FittedScores:
     signature: FittedSignature
+    formula: FittedFormula
 
-    @property
-    def by_name(self) -> dict[str, FittedScore]:
-        return {SIGNATURE: self.signature}
-
-    def predict(self, x: Array) -> dict[str, Array]:
-        return {name: score.predict(x) for name, score in self.by_name.items()}
+    def predict(self, fold: Fold) -> dict[str, Array]:
+        """For the fold's test samples, by the name of the score."""
+        return {SIGNATURE: self.signature.predict(fold.test_x), FORMULA: self.formula.predict(fold.test_raw)}
 
 
-def fit_scores(training: TrainingSet, outcome: Trait, recipe: Recipe, seed: int) -> FittedScores:
-    return FittedScores(fit_signature(training, outcome, recipe, seed))
+def fit_scores(data: FormulaData, outcome: Trait, recipe: Recipe, seed: int) -> FittedScores:
+    signature = fit_signature(data.training, outcome, recipe, seed)
+    return FittedScores(signature, fit_formula(data, outcome, signature, recipe.formula))

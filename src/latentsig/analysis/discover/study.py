@@ -6,6 +6,7 @@ import numpy as np
 
 from latentsig.analysis.common.latent import LatentSpace, Prepared, fit_space, prepare, training_data
 from latentsig.analysis.discover.candidates import TrainingSet
+from latentsig.analysis.discover.formula.data import FormulaData, RawSamples, formula_data
 from latentsig.core.arrays import Array, Matrix
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
@@ -45,6 +46,12 @@ class Study:
         guide = None if self.guide is None else self.guide[rows]
         return TrainingSet(data, self.eligible[data.latent_space.normaliser.kept], self.groups[rows], guide)
 
+    def raw(self, training: TrainingSet, rows: Array) -> RawSamples:
+        return RawSamples(self.values, rows, training.data.latent_space.normaliser.kept, self.scale)
+
+    def formula_data(self, training: TrainingSet, rows: Array) -> FormulaData:
+        return formula_data(training, self.raw(training, rows), self.recipe.formula)
+
 
 @dataclass(frozen=True)
 class Split:
@@ -64,15 +71,25 @@ class Fold:
     study: Study
     split: Split
     training: TrainingSet
+    formula_data: FormulaData
     test_x: Array
+    test_raw: RawSamples
     train_outcome: Trait
     test_outcome: Trait
 
     @staticmethod
     def of(study: Study, split: Split, trained: Trained | None = None) -> "Fold":
         training = study.training(split.train, split.seed, trained)
-        test_x = study.inputs(training.data.latent_space, split.test)
-        return Fold(study, split, training, test_x, study.outcome.take(split.train), study.outcome.take(split.test))
+        return Fold(
+            study,
+            split,
+            training,
+            study.formula_data(training, split.train),
+            study.inputs(training.data.latent_space, split.test),
+            study.raw(training, split.test),
+            study.outcome.take(split.train),
+            study.outcome.take(split.test),
+        )
 
 
 def in_sample_order(tests: list[Array], predictions: list[Array]) -> Array:

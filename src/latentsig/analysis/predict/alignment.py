@@ -6,14 +6,15 @@ from itertools import chain
 import msgspec
 import numpy as np
 
-from latentsig.core.arrays import Array, blocks, row_medians, sample_rows
-from latentsig.core.cohort import LAST_CYCLE, Cohort, Trait, could_be_ct, is_logged
+from latentsig.analysis.common.distance import median_distances, stable_genes
+from latentsig.core.arrays import Array, blocks, sample_rows
+from latentsig.core.cohort import Cohort, Trait, is_logged
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Normaliser
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.core.signature import Reference, Signature
-from latentsig.genes.crosswalk import crosswalk
+from latentsig.genes.crosswalk import crosswalk, gathered
 from latentsig.models.linear import standardise
 from latentsig.preprocess.logscale import log_values, usable_genes
 from latentsig.preprocess.normalise import normalise, to_log
@@ -37,23 +38,13 @@ def measured_in(cohort: Cohort, other: Cohort) -> Array:
     return found
 
 
-def _gathered(values: Array, places: list[list[int]], summed: bool) -> Array:
-    """One column for each list of places; NaN where it is empty."""
-    out = values.take([found[0] if found else 0 for found in places], axis=1)
-    out[:, [not found for found in places]] = np.nan
-    for column, found in enumerate(places):
-        if len(found) > 1:
-            merged = np.ma.masked_invalid(values[:, found])
-            out[:, column] = (merged.sum(axis=1) if summed else merged.mean(axis=1)).filled(np.nan)
-    return out
-
-
 @dataclass(frozen=True)
 class Aligned:
     """A cohort's raw values on a signature's reference genes, and the `normaliser` for them.
 
-    `distances` is each sample's from the training data. `mismatch` says how the cohort plainly differs from those, if
-    it does. A `targeted` panel has too few genes beside the signature's to show a sample's depth or level.
+    `distances` is each sample's from the training data over all genes, and `stable_distances` over those that hardly
+    vary there. `other_scale` says how the scale differs, if it does. A `targeted` panel has too few genes beside the
+    signature's to show a sample's depth or level.
     """
 
     places: list[list[int]]
@@ -61,7 +52,16 @@ class Aligned:
     normaliser: Normaliser
     targeted: bool
     distances: Array
-    mismatch: str | None
+    stable_distances: Array
+    other_scale: str | None
+
+    @property
+    def mismatch(self) -> str | None:
+        """How the cohort as a whole plainly differs from the training data, if it does."""
+        typical = np.median(self.distances)
+        if typical > FAR:
+            return f"its genes lie {typical:.1f} SDs from their training levels"
+        return self.other_scale
 
 
 def _is_targeted(signature: Signature, measured: Array) -> bool:
@@ -82,15 +82,16 @@ def _scale_mismatch(fitted: Normaliser, scale: str, values: Array) -> str | None
 
 
 def _distances(reference: Reference, fitted: Normaliser, values: Array, measured: Array) -> Array:
-    compared = np.flatnonzero(measured)
-    compared = compared[sample_rows(len(compared), _DISTANCE_GENES)]
-    distances = np.zeros(len(values))
-    if not len(compared):
+    """Two rows: over a sample of all measured genes, and over the stable ones."""
+    distances = np.zeros((2, len(values)))
+    if not measured.any():
         return distances
+    some = np.flatnonzero(measured)[sample_rows(measured.sum(), _DISTANCE_GENES)]
+    stable = stable_genes(fitted.fill, reference.log_spread, measured)
     for rows in blocks(*values.shape):
         logs = to_log(fitted, values[rows] if is_logged(fitted.scale) else np.maximum(values[rows], 0))
-        away = np.abs(logs - fitted.fill)[:, compared] / reference.log_spread[compared]
-        distances[rows] = np.nan_to_num(row_medians(away))
+        for row, genes in zip(distances, (some, stable), strict=True):
+            row[rows] = median_distances(logs[:, genes], fitted.fill[genes], reference.log_spread[genes])
     return distances
 
 
@@ -98,27 +99,31 @@ def align(signature: Signature, cohort: Cohort) -> Aligned:
     reference = signature.reference
     fitted = reference.normaliser
     places = crosswalk(reference.genes, reference.symbols, cohort.genes, cohort.symbols)
-    values = _gathered(cohort.values[:], places, fitted.scale == "counts")
+    values = gathered(cohort.values[:], places, fitted.scale == "counts")
     measured = np.asarray(~np.isnan(values).all(axis=0))
     targeted = _is_targeted(signature, measured)
     if targeted and not fitted.levels_all:
         fitted = replace(fitted, levelling=None)
 
-    mismatch = _scale_mismatch(fitted, cohort.scale, values)
-    distances = np.zeros(len(values)) if mismatch else _distances(reference, fitted, values, measured)
-    if (typical := np.median(distances)) > FAR:
-        mismatch = f"its genes lie {typical:.1f} SDs from their training levels"
-    return Aligned(places, values, fitted, targeted, distances, mismatch)
+    other_scale = _scale_mismatch(fitted, cohort.scale, values)
+    overall, stable = np.zeros((2, len(values))) if other_scale else _distances(reference, fitted, values, measured)
+    return Aligned(places, values, fitted, targeted, overall, stable, other_scale)
 
 
-def _require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> None:
-    """Refuse to judge depth or level from the signature's own genes, which differ between patients by design."""
+def lacks_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> bool:
+    """Whether the model would have to judge depth or level from its own genes, which differ between patients by
+    design."""
     fitted = aligned.normaliser
     if adapted:
         by_sample = cohort.scale == "counts"
     else:
         by_sample = fitted.scale == "counts" or fitted.levels_all or fitted.min_max or len(fitted.quantiles) > 0
-    if aligned.targeted and by_sample:
+    return aligned.targeted and by_sample
+
+
+def _require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> None:
+    fitted = aligned.normaliser
+    if lacks_profiles(aligned, cohort, adapted):
         measured = int((~np.isnan(aligned.values).all(axis=0)).sum())
         raise InputError(
             f"{cohort.source} has only {measured:,} of the {len(fitted.kept):,} genes against which this signature"
@@ -143,14 +148,6 @@ def decide_adaptation(aligned: Aligned, cohort: Cohort, adapt: bool | None, jour
     return adapted
 
 
-def likely_scale(signature: Signature) -> str | None:
-    """The training scale, if the training values could themselves be read as Ct or as logs."""
-    fitted = signature.reference.normaliser
-    typical = float(np.median(fitted.fill))
-    raw = {"log": typical, "ct": LAST_CYCLE - typical, "linear": 2**typical - fitted.offset}.get(fitted.scale, 0)
-    return fitted.scale if fitted.scale == "ct" or could_be_ct(raw) else None
-
-
 def stored_inputs(signature: Signature, aligned: Aligned, batch: Trait | None) -> Array:
     """The panel as the training samples were treated, each sample on its own. An unseen batch gets no shift."""
     reference = signature.reference
@@ -164,13 +161,17 @@ def stored_inputs(signature: Signature, aligned: Aligned, batch: Trait | None) -
     return np.where(np.isnan(values[:, signature.panel.places]), signature.panel.mean, x)
 
 
-def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, settings: PreprocessSettings) -> Array:
-    """The panel with each gene standardised within the new cohort, then given its training mean and SD."""
+def require_enough_to_adapt(cohort: Cohort) -> None:
     if len(cohort.samples) < FEWEST_TO_ADAPT:
         raise InputError(
             f"{cohort.source}: --adapt estimates each gene's mean and SD, which needs {FEWEST_TO_ADAPT} samples; "
-            f"there are {len(cohort.samples)}. Add samples measured in the same way."
+            f"there are {len(cohort.samples)}. Add samples measured in the same way, or leave it out."
         )
+
+
+def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, settings: PreprocessSettings) -> Array:
+    """The panel with each gene standardised within the new cohort, then given its training mean and SD."""
+    require_enough_to_adapt(cohort)
     values = cohort.values[:]
     places = [aligned.places[place] for place in signature.panel.places]
     needed = np.array(sorted(set(chain.from_iterable(places))), np.intp)
@@ -178,6 +179,6 @@ def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, setti
         settings = msgspec.structs.replace(settings, level=False)
     usable = usable_genes(values, cohort.scale, settings)
     logs = log_values(values, cohort.scale, usable, settings, needed).values
-    x = _gathered(logs, [needed.searchsorted(found).tolist() for found in places], summed=False)
+    x = gathered(logs, [needed.searchsorted(found).tolist() for found in places], summed=False)
     x = np.where(np.isnan(x), np.ma.masked_invalid(x).mean(axis=0).filled(0), x)
     return signature.panel.mean + signature.panel.deviation * standardise(x)[0]

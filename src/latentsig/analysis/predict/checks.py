@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.export import fingerprints
+from latentsig.analysis.common.result import by_output
 from latentsig.analysis.predict.alignment import FAR, Aligned
+from latentsig.analysis.predict.formula import AppliedFormula
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.core.signature import Signature
+from latentsig.core.signature import COVERAGE_FLOOR, GeneWeights, Signature
 
-COVERAGE_FLOOR = 0.5
 _UNVALIDATED = ("none", "confounded", "untested")
 
 
@@ -26,18 +27,58 @@ class Coverage:
     by_sample: Array
 
 
-def require_coverage(signature: Signature, aligned: Aligned, cohort: Cohort) -> Coverage:
+def model_coverage(signature: Signature, aligned: Aligned) -> Coverage:
     measured = ~np.isnan(aligned.values[:, signature.panel.places])
-    found = np.asarray(measured.any(axis=0))
-    importance = signature.panel.importance
-    if importance[found].sum() < COVERAGE_FLOOR:
+    by_sample = np.minimum(measured @ signature.panel.importance, 1).round(6)
+    return Coverage(np.asarray(measured.any(axis=0)), by_sample)
+
+
+def require_coverage(signature: Signature, coverage: Coverage, applied: AppliedFormula | None, cohort: Cohort) -> None:
+    found = coverage.found
+    share = signature.panel.importance[found].sum()
+    if share >= COVERAGE_FLOOR:
+        return
+    of_formula = (
+        "" if applied is None else f" Of the formula's {len(applied.found)} genes it has {applied.found.sum()}."
+    )
+    raise InputError(
+        f"{cohort.source} has {found.sum()} of the signature's {len(found)} genes, with {share:.0%} of its importance;"
+        f" the floor is {COVERAGE_FLOOR:.0%}. Missing: {examples(signature.genes[~found])}.{of_formula} Give"
+        " --annotation if the ids are probes, or discover again with --measured-in this file."
+    )
+
+
+def too_few_genes(cohort: Cohort, genes: Array, found: Array) -> InputError:
+    return InputError(
+        f"{cohort.source} has {found.sum()} of the formula's {len(found)} genes. It needs {COVERAGE_FLOOR:.0%} of the"
+        f" weight, with genes of each sign. Missing: {examples(genes[~found])}. Give --annotation if the ids are"
+        " probes."
+    )
+
+
+def require_formula(signature: Signature, applied: AppliedFormula | None, cohort: Cohort) -> AppliedFormula:
+    if applied is None:
         raise InputError(
-            f"{cohort.source} has {found.sum()} of the signature's {len(found)} genes, with"
-            f" {importance[found].sum():.0%} of its importance; the floor is {COVERAGE_FLOOR:.0%}. Missing:"
-            f" {examples(signature.genes[~found])}. Give --annotation if the ids are probes, or discover again with"
-            " --measured-in this file."
+            "This signature has no formula: it comes from trend, or from release 0.1.0. Use --adapt for another"
+            " platform, or run discover again."
         )
-    return Coverage(found, np.minimum(measured @ importance, 1).round(6))
+    if not applied.scored.any():
+        raise too_few_genes(cohort, signature.reference.genes[applied.formula.places], applied.found)
+    return applied
+
+
+def weight_table(table: GeneWeights, places: list[list[int]], found: Array, cohort: Cohort) -> pd.DataFrame:
+    sizes = np.abs(table.weights).sum(axis=1)
+    return pd.DataFrame(
+        {
+            "gene": table.genes,
+            "symbol": table.symbols,
+            "matched": [",".join(cohort.genes[columns]) for columns in places],
+            "found": found,
+            "importance": sizes / sizes.sum(),
+            **by_output("weight", table.weights, table.columns),
+        }
+    )
 
 
 def gene_table(signature: Signature, aligned: Aligned, cohort: Cohort, coverage: Coverage) -> pd.DataFrame:
@@ -59,21 +100,16 @@ def find_training_samples(signature: Signature, aligned: Aligned) -> Array:
     return np.isin(hashes, signature.fingerprints)
 
 
-def _caution(journal: Journal, samples: Array, flags: Array, finding: str) -> None:
+def caution_about(journal: Journal, samples: Array, flags: Array, finding: str) -> None:
     if flags.any():
         journal.caution(f"{flags.sum()} of {len(flags)} sample(s) {finding}: {examples(samples[flags])}.")
 
 
-def caution_samples(samples: Array, in_training: Array, coverage: Coverage, journal: Journal) -> None:
-    _caution(journal, samples, in_training, "were in the training set, so their scores prove nothing")
-    _caution(journal, samples, coverage.by_sample < COVERAGE_FLOOR, "lack most of the signature's genes")
-
-
 def caution_unadapted(
-    signature: Signature, aligned: Aligned, samples: Array, batch: Trait | None, journal: Journal
+    signature: Signature, distances: Array, samples: Array, batch: Trait | None, journal: Journal
 ) -> None:
-    """Say where the stored normalisation may not fit: distant samples, and batches that it cannot correct."""
-    _caution(journal, samples, aligned.distances > FAR, "are far from the training data")
+    """Say where the model's stored normalisation may not fit: distant samples, and batches that it cannot correct."""
+    caution_about(journal, samples, distances > FAR, "are far from the training data")
     corrected = signature.reference.batches
     if batch is not None:
         if unseen := [level for level in batch.levels if level not in corrected]:
@@ -84,8 +120,6 @@ def caution_unadapted(
         )
 
 
-def caution_verdict(signature: Signature, journal: Journal) -> None:
-    if signature.verdict in _UNVALIDATED:
-        journal.caution(
-            f'The analysis that made this signature ended in "{signature.verdict}": its scores are not validated.'
-        )
+def caution_verdict(verdict: str, score: str, journal: Journal) -> None:
+    if verdict in _UNVALIDATED:
+        journal.caution(f'The analysis that made this {score} ended in "{verdict}": its scores are not validated.')

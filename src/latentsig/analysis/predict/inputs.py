@@ -1,14 +1,62 @@
-"""A new cohort's outcome, in a signature's terms."""
+"""What is asked of a new cohort, in a signature's terms."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from latentsig.analysis.common.outcomes import kind_of
+from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.core.errors import InputError
-from latentsig.core.signature import Signature
+from latentsig.core.signature import GeneWeights, Signature
+from latentsig.io.cohorts import condition_of
 from latentsig.io.samples.columns import Clinical, Names, listed
 from latentsig.io.samples.outcome import read_outcome
+
+
+@dataclass(frozen=True)
+class Request:
+    """`others` may name the patients, and `controls` marks samples known to be of the first level. With `adapt` None,
+    the cohort is adapted if it plainly needs to be. With `score` None, the data choose."""
+
+    outcome: Trait | None = None
+    others: tuple[Trait, ...] = ()
+    batch: Trait | None = None
+    adapt: bool | None = False
+    score: str | None = None
+    controls: Array | None = None
+
+
+def controls_for(model: Signature, clinical: Clinical, condition: str | None) -> Array | None:
+    if condition is None:
+        return None
+    if not model.levels:
+        raise InputError(
+            f"--controls names samples of an outcome's first level, and a {model.kind} outcome has no levels. Leave it"
+            " out, or use --adapt."
+        )
+    column, value = condition_of(condition, "--controls")
+    if value in model.levels[1:]:
+        raise InputError(f'--controls must name samples that are "{model.levels[0]}", not "{value}".')
+    controls = clinical.matches(column, value)
+    clinical.journal.decide(f'{controls.sum()} sample(s) with {column}={value} stand for "{model.levels[0]}".')
+    return controls
+
+
+def outcome_for_weights(table: GeneWeights, clinical: Clinical, column: str, levels: Names, event: str | None) -> Trait:
+    """A published score has no unit, so a number is judged by rank, as a grade is."""
+    if table.columns:
+        asked = listed(levels) or list(table.columns)
+        if len(asked) != len(table.columns):
+            raise InputError(f"--levels must name one level for each of {', '.join(table.columns)}, in that order.")
+        return clinical.levels(column, asked, "classes")
+    outcome = read_outcome(clinical, column, levels, event)
+    kind = kind_of(outcome)
+    if kind.is_nominal:
+        raise InputError(
+            f'One score cannot tell the {len(outcome.levels)} classes of "{outcome.name}" apart. Name two in --levels.'
+        )
+    return replace(outcome, kind="ordered") if kind.is_quantity else outcome
 
 
 def outcome_for(model: Signature, clinical: Clinical, column: str, levels: Names, event: str | None) -> Trait:

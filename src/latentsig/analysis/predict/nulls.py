@@ -60,7 +60,8 @@ def random_panel_null(
     """`matches` holds the cohort's columns for each of the signature's genes. Like the signature, a panel has the same
     genes in every fold."""
     count = recipe.evaluation.folds
-    if not recipe.evaluation.random_panels or shortage(outcome, cohort.groups, count):
+    no_other_genes = len(cohort.genes) < 2 * len(matches)
+    if not recipe.evaluation.random_panels or no_other_genes or shortage(outcome, cohort.groups, count):
         return None
     fold_of = stratified_folds(outcome, cohort.groups, count, generator(recipe.seed, "folds"))
     folds = []

@@ -8,7 +8,7 @@ import pandas as pd
 from latentsig.analysis.common.performance import Diagnostics, Null, Performance
 from latentsig.analysis.common.result import AnalysisResult, Tables, diagnostic_tables, performance_findings
 from latentsig.core.cohort import Trait
-from latentsig.core.signature import Signature
+from latentsig.core.signature import GeneWeights, Signature
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,37 @@ class Validation:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prediction(AnalysisResult):
-    """`coverage` is the share of the signature's importance that the new data measure."""
+    """`scored_by` is the score that most samples got, and `genes` are its own. `controls` is how many anchored the
+    formula. `threshold` is on the `score`, and `formula_cuts` are on this cohort's `formula`."""
 
     scores: pd.DataFrame
     genes: pd.DataFrame
-    model: Signature
-    coverage: float
-    expected_loss: float
+    model: Signature | GeneWeights
+    scored_by: str
     adapted: bool
+    controls: int
+    threshold: float | None
+    formula_cuts: tuple[float, ...]
     validation: Validation | None
+
+    @property
+    def coverage(self) -> float:
+        """The share of the score's importance that the new data measure."""
+        return float(min(1, self.genes["importance"][self.genes["found"]].sum()))
+
+    @property
+    def expected_loss(self) -> float | None:
+        """What the model's missing genes cost in training."""
+        if self.scored_by != "model":
+            return None
+        return float(self.genes["cost_if_missing"][~self.genes["found"]].sum())
+
+    @property
+    def confidence(self) -> dict[str, int]:
+        """How many of the formula's calls are firm, and how many borderline."""
+        if "confidence" not in self.scores:
+            return {}
+        return {level: int((self.scores["confidence"] == level).sum()) for level in ("firm", "borderline")}
 
     @property
     def genes_found(self) -> int:
@@ -53,9 +75,12 @@ class Prediction(AnalysisResult):
     def cautions(self) -> list[str]:
         if self.genes_found == len(self.genes):
             return []
+        found = f"{self.genes_found} of {len(self.genes)} genes were found."
+        if self.expected_loss is None:
+            return [f"{found} The others of each sign share the missing ones' weight."]
         return [
-            f"{self.genes_found} of {len(self.genes)} genes were found. On the training data, losing the rest cost"
-            f" about {self.expected_loss:.3f} of the performance measure."
+            f"{found} On the training data, losing the rest cost about {self.expected_loss:.3f} of the performance"
+            " measure."
         ]
 
     @property
@@ -70,9 +95,13 @@ class Prediction(AnalysisResult):
             "performance": performance,
             "random_panels": random_panels,
             "samples": len(self.scores),
-            "samples_in_training": int(self.scores["in_training"].sum()),
+            "samples_in_training": int(self.scores["in_training"].sum()) if "in_training" in self.scores else None,
             "coverage": self.coverage,
             "missing_genes": list(self.genes["gene"][~self.genes["found"]]),
             "expected_loss": self.expected_loss,
             "adapted": self.adapted,
+            "scored_by": self.scored_by,
+            "controls": self.controls,
+            "formula_cuts": self.formula_cuts,
+            "confidence": self.confidence,
         }

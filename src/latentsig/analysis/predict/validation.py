@@ -1,6 +1,5 @@
 """Judging scores where the new samples' outcomes are known."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ from latentsig.analysis.common.outcomes import (
 )
 from latentsig.analysis.common.replicates import counting_patients_once, patient_means
 from latentsig.analysis.common.sample_qc import find_patients, overview
-from latentsig.analysis.predict.alignment import Aligned
+from latentsig.analysis.predict.inputs import Request
 from latentsig.analysis.predict.nulls import random_panel_null
 from latentsig.analysis.predict.result import Validation
 from latentsig.analysis.predict.scoring import calls_of
@@ -30,7 +29,7 @@ _FEWEST_TO_COMPARE = 6
 
 @dataclass(frozen=True)
 class ValidationSet:
-    """The `rows` that have an outcome and share no patient with training, as a cohort with its patients."""
+    """The `rows` that have an outcome and a score, and share no patient with training, as a cohort."""
 
     rows: Array
     cohort: Cohort
@@ -38,12 +37,14 @@ class ValidationSet:
 
 
 def validation_set(
-    cohort: Cohort, outcome: Trait | None, others: Sequence[Trait], in_training: Array, recipe: Recipe, journal: Journal
+    cohort: Cohort, request: Request, scored: Array, in_training: Array, recipe: Recipe, journal: Journal
 ) -> ValidationSet | None:
+    outcome = request.outcome
     if outcome is None:
+        journal.decide(f"{scored.sum():,} sample(s) were scored.")
         return None
     training_patient = np.isin(cohort.groups, cohort.groups[in_training])
-    rows = outcome.known[~training_patient[outcome.known]]
+    rows = outcome.known[(scored & ~training_patient)[outcome.known]]
     if not len(rows):
         journal.caution("No performance is given: every sample with an outcome comes from a training patient.")
         return None
@@ -52,15 +53,24 @@ def validation_set(
     if len(rows) < _FEWEST_TO_COMPARE:
         journal.decide(cohort.describe_patients())
     else:
-        columns = [column.take(rows) for column in others]
+        columns = [column.take(rows) for column in request.others]
         cohort = find_patients(cohort, overview(cohort, recipe.preprocess), columns, outcome, journal).cohort
     return ValidationSet(rows, cohort, outcome)
 
 
 def validate(
-    signature: Signature, aligned: Aligned, tested: ValidationSet, predictions: Array, recipe: Recipe, runner: Runner
+    tested: ValidationSet,
+    predictions: Array,
+    caller: Signature | None,
+    matches: list[list[int]],
+    recipe: Recipe,
+    runner: Runner,
 ) -> Validation:
-    """`predictions` are for all samples. Each patient counts once, with the mean of their samples' scores."""
+    """`predictions` are for all samples. Each patient counts once, with the mean of their samples' scores.
+
+    `caller` turns them into calls, if there are any. `matches` holds the cohort's columns for each of the score's
+    genes.
+    """
     cohort = tested.cohort
     outcome = tested.outcome
     predictions = predictions[tested.rows]
@@ -77,13 +87,13 @@ def validate(
         return metric_of(patients.take(rows), means[rows])
 
     low, high = bootstrap_interval(resampled, cohort.groups[first], generator(recipe.seed, "bootstrap"))
-    thresholds = None if signature.threshold is None else np.full(len(means), signature.threshold)
-    matches = [aligned.places[place] for place in signature.panel.places]
+    calls = None if caller is None else calls_of(caller, means)
+    thresholds = None if caller is None or caller.threshold is None else np.full(len(means), caller.threshold)
     outcome = counting_patients_once(outcome, cohort.groups)
     kind = kind_of(outcome)
     return Validation(
         outcome,
         kind.performance(patients, value, low, high),
-        kind.diagnose(patients, means, calls_of(signature, means), thresholds),
+        kind.diagnose(patients, means, calls, thresholds),
         random_panel_null(cohort, outcome, matches, value, recipe, runner),
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from latentsig.analysis.predict.inputs import outcome_for
+from latentsig.analysis.predict.inputs import Request, outcome_for
 from latentsig.analysis.predict.run import predict
 from latentsig.analysis.trend.result import Trends
 from latentsig.core.cohort import Cohort, Trait
@@ -54,5 +54,5 @@ def with_second_cohort(
 ) -> Trends:
     """`found`, with its stage model tested against the stages of another cohort."""
     stages = outcome_for(found.model, clinical, column, levels, None)
-    external = predict(found.model, cohort, stages, (), None, None, recipe, runner, clinical.journal)
+    external = predict(found.model, cohort, Request(stages, adapt=None), recipe, runner, clinical.journal)
     return replace(found, external=external)

@@ -30,6 +30,8 @@ def discover(
     event: o.Event = None,
     kind: Annotated[Literal["classes", "ordered", "continuous"] | None, Option("KIND")] = None,
     genes: Annotated[int | str | None, Option("N"), Overrides("ranking.genes", _number_or_auto)] = None,
+    formula_genes: Annotated[o.Count, Overrides("formula.genes")] = None,
+    compare: o.File = None,
     recipe: o.Recipe = o.DEFAULT_RECIPE,
     repeats: Annotated[o.Count, Overrides("evaluation.repeats")] = None,
     permutations: Annotated[o.Count, Overrides("evaluation.permutations")] = None,
@@ -67,6 +69,10 @@ def discover(
         classes, ordered or continuous. Inferred otherwise.
     genes
         Genes in the signature, or auto. Default: 50.
+    formula_genes
+        Genes in the formula. Default: 20.
+    compare
+        Published signatures to set beside ours: a table of signature, gene and weight.
     repeats
         Repeats of four-fold cross-validation. Default: 5.
     permutations
@@ -85,7 +91,8 @@ def discover(
     Returns
     -------
     DiscoverResult
-        The `verdict`, `performance`, `signature`, `predictions` and `model`. Nothing is written without `out`.
+        The `verdict`, `performance`, `signature`, `formula`, `predictions` and `model`. Nothing is written without
+        `out`.
 
     Examples
     --------
@@ -107,6 +114,7 @@ def discover(
     from latentsig.io.knowledge.gene_sets import read_collections
     from latentsig.io.knowledge.links import read_edges
     from latentsig.io.samples.outcome import read_outcome
+    from latentsig.io.signature.weights import read_weights
 
     journal = run.journal
     source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
@@ -125,6 +133,7 @@ def discover(
         guide=guide_of(clinical, guide),
         traits=inputs.traits_of(clinical, traits),
         measured=None if other is None else alignment.measured_in(cohort, other),
+        compared=() if compare is None else read_weights(compare, journal),
     )
     network = None if edges is None else read_edges(edges, run.recipe.network, journal)
     knowledge = Knowledge(read_collections(sets, journal), network)

@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 
 from latentsig.core.arrays import Array, LazyRows, Matrix, blocks, sample_rows
-from latentsig.core.cohort import LAST_CYCLE
+from latentsig.core.cohort import LAST_CYCLE, ScaleHint
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import in_background
@@ -114,7 +114,7 @@ def assemble(
     genes_in_rows: bool,
     places: list[int],
     scale: str | None,
-    likely: str | None,
+    hint: ScaleHint | None,
     journal: Journal,
     streamed: bool = False,
 ) -> Assembled:
@@ -129,7 +129,7 @@ def assemble(
 
     probed = sample_rows(shape[0], max(_SCALE_SAMPLES, _SCALE_CELLS // shape[1]))
     probe = store()[probed].take(order, axis=1)
-    found = settle_scale(grid.name, probe, np.array(ids, object)[order], scale, grid.scale, likely, journal)
+    found = settle_scale(grid.name, probe, np.array(ids, object)[order], scale, grid.scale, hint, journal)
     _note_repeated_genes(genes, np.diff(starts, append=len(order)), found, journal)
 
     sample_ids = grid.sample_ids(genes_in_rows)

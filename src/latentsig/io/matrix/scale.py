@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from latentsig.core.arrays import Array, row_medians
-from latentsig.core.cohort import HIGH_LOG, SCALES, could_be_ct, is_logged
+from latentsig.core.cohort import HIGH_LOG, SCALES, ScaleHint, could_be_ct, is_logged
 from latentsig.core.errors import InputError, choose
 from latentsig.core.journal import Journal
 
@@ -209,12 +209,12 @@ def settle_scale(
     genes: Array,
     asked: str | None,
     by_format: str | None,
-    likely: str | None,
+    hint: ScaleHint | None,
     journal: Journal,
 ) -> Scale:
     """The scale of `probe`, which is some samples x `genes`.
 
-    `asked` is what the user said. `likely` is a signature's training scale, for values that could be Ct or logs.
+    `asked` is what the user said.
     """
     if not np.isfinite(probe).any():
         raise InputError(f"{name}: every value is missing. Check that it is the right file.")
@@ -226,8 +226,11 @@ def settle_scale(
     if by_format is not None:
         found = by_format
         reason = "the file's format says so"
+    elif hint and hint.settles:
+        found = hint.scale
+        reason = hint.reason
     elif found == "log" and could_be_ct(bulk.middle):
-        direction = (likely, "the signature's were") if likely else _direction(name, probe, bulk, genes)
+        direction = (hint.scale, hint.reason) if hint else _direction(name, probe, bulk, genes)
         if direction is None:
             raise InputError(
                 f"{name}: values around {bulk.middle:.0f} could be Ct values, which fall as expression rises, or log2"

@@ -9,7 +9,7 @@ import numpy as np
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind
 from latentsig.core.fitted import Forest, Predictor, StageModel
-from latentsig.core.signature import Reference, Signature
+from latentsig.core.signature import Formula, Reference, Signature
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class _KindRules:
     has_threshold: bool = False
     output_per_level: bool = False
     allows_stage_model: bool = False
+    risk_cuts: int = 0
 
 
 _SEVERAL = range(3, sys.maxsize)
@@ -27,6 +28,7 @@ _RULES: dict[Kind, _KindRules] = dict.fromkeys(get_args(Kind), _KindRules())
 _RULES["binary"] = _KindRules(range(2, 3), has_threshold=True)
 _RULES["classes"] = _KindRules(_SEVERAL, output_per_level=True)
 _RULES["ordered"] = _KindRules(_SEVERAL, allows_stage_model=True)
+_RULES["survival"] = _KindRules(risk_cuts=2)
 
 
 def _require(holds: object, part: str) -> None:
@@ -107,6 +109,25 @@ def _check_panel(signature: Signature) -> None:
         _require(_finite(array, len(panel.places)), "panel")
 
 
+def _check_formula(signature: Signature, formula: Formula, rules: _KindRules) -> None:
+    size = len(formula.places)
+    levels = len(signature.levels)
+    outputs = levels if rules.output_per_level else 1
+    cuts = 0 if rules.output_per_level else max(levels - 1, rules.risk_cuts)
+    _require(_indices(formula.places, len(signature.reference.genes)), "formula")
+    _require(_finite(formula.weights, size, outputs) and formula.weights.any(), "formula")
+    _require(np.allclose(formula.weights.sum(axis=0), 0), "formula")
+    _require(_finite(formula.means, size), "formula")
+    _require(_finite(formula.cuts, cuts), "formula")
+    _require(_finite(formula.level_means, levels, outputs), "formula")
+    _require(_finite(formula.link.weights, outputs, outputs), "formula")
+    for array in (formula.link.intercept, formula.within, formula.overall):
+        _require(_finite(array, outputs), "formula")
+    _require((formula.calibration is not None) == rules.has_threshold, "formula")
+    _require(signature.reference.distance_limit is not None, "formula")
+    _require(len(signature.risk_cuts) == rules.risk_cuts, "formula")
+
+
 def check_signature(signature: Signature) -> None:
     """Raises ValueError."""
     size = len(signature.panel.places)
@@ -117,6 +138,8 @@ def check_signature(signature: Signature) -> None:
     _require(levels in rules.level_counts, "outcome")
     _require((signature.threshold is not None) == rules.has_threshold, "threshold")
     _require((signature.calibration is not None) == rules.has_threshold, "threshold")
+    if signature.formula is not None:
+        _check_formula(signature, signature.formula, rules)
     if isinstance(signature.model, Predictor):
         _check_predictor(signature.model, size, levels if rules.output_per_level else 1)
     else:

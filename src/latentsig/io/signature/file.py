@@ -14,10 +14,11 @@ from latentsig.core.arrays import Array
 from latentsig.core.cohort import SCALES, Kind
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Forest, Levelling, Linear, Normaliser, Predictor, StageModel
-from latentsig.core.signature import Panel, Reference, Signature, Verdict
+from latentsig.core.signature import Formula, Panel, Reference, Signature, Verdict
 from latentsig.io.signature.checks import check_signature
 from latentsig.io.text import limits
 from latentsig.io.text.files import PathName, existing
+from latentsig.io.text.workbooks import is_workbook
 
 FORMAT_VERSION = 2
 _MANIFEST = "signature.json"
@@ -33,6 +34,14 @@ class _Version(msgspec.Struct):
 class _LevellingEntry(msgspec.Struct):
     tolerance: float
     floor: float | None
+
+
+class _FormulaEntry(msgspec.Struct):
+    logistic: bool
+    centred: bool
+    scatter: float
+    calibration: tuple[float, float] | None
+    verdict: Verdict
 
 
 class _Manifest(_Version):
@@ -55,11 +64,21 @@ class _Manifest(_Version):
     fingerprints: tuple[str, ...]
     # Since version 2.
     levelling: _LevellingEntry | None = None
+    formula: _FormulaEntry | None = None
+    distance_limit: float | None = None
+    risk_cuts: tuple[float, ...] = ()
 
 
 def _arrays_of(prefix: str, value: Any) -> dict[str, Array]:
     found = {f"{prefix}/{field.name}": getattr(value, field.name) for field in fields(value)}
     return {name: array for name, array in found.items() if isinstance(array, np.ndarray)}
+
+
+def _formula_entry(formula: Formula | None) -> _FormulaEntry | None:
+    if formula is None:
+        return None
+    verdict = cast(Verdict, formula.verdict)
+    return _FormulaEntry(formula.link.logistic, formula.centred, formula.scatter, formula.calibration, verdict)
 
 
 def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
@@ -71,6 +90,8 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
     levelling = fitted.levelling
     if levelling is not None:
         arrays |= _arrays_of("levelling", levelling)
+    if signature.formula is not None:
+        arrays |= _arrays_of("formula", signature.formula) | _arrays_of("link", signature.formula.link)
     if isinstance(model, Predictor):
         arrays |= _arrays_of("forest", model.forest) | _arrays_of("linear", model.linear)
     else:
@@ -98,6 +119,9 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
         symbols=reference.symbols.tolist(),
         fingerprints=signature.fingerprints,
         levelling=None if levelling is None else _LevellingEntry(levelling.tolerance, levelling.floor),
+        formula=_formula_entry(signature.formula),
+        distance_limit=reference.distance_limit,
+        risk_cuts=signature.risk_cuts,
     )
     return manifest, arrays
 
@@ -164,7 +188,20 @@ def _reference(manifest: _Manifest, arrays: dict[str, Array]) -> Reference:
     )
     genes = np.array(manifest.genes, object)
     symbols = np.array(manifest.symbols, object)
-    return Reference(genes, symbols, normaliser, arrays["log_spread"], manifest.batches)
+    return Reference(genes, symbols, normaliser, arrays["log_spread"], manifest.batches, manifest.distance_limit)
+
+
+def _formula(entry: _FormulaEntry | None, arrays: dict[str, Array]) -> Formula | None:
+    if entry is None:
+        return None
+    return Formula(
+        **_under("formula", arrays),
+        link=Linear(**_under("link", arrays), logistic=entry.logistic),
+        centred=entry.centred,
+        scatter=entry.scatter,
+        calibration=entry.calibration,
+        verdict=entry.verdict,
+    )
 
 
 def _signature(members: dict[str, bytes]) -> Signature:
@@ -184,12 +221,19 @@ def _signature(members: dict[str, bytes]) -> Signature:
         calibration=manifest.calibration,
         fingerprint_places=arrays["fingerprint_places"],
         fingerprints=manifest.fingerprints,
+        formula=_formula(manifest.formula, arrays),
+        risk_cuts=manifest.risk_cuts,
     )
 
 
 def signature_path(name: PathName) -> Path:
     path = existing(name)
     return existing(path / "model.sig") if path.is_dir() else path
+
+
+def is_signature_file(path: Path) -> bool:
+    """As against a table of weights. A workbook is a zip too."""
+    return path.suffix.lower() == ".sig" or (zipfile.is_zipfile(path) and not is_workbook(path))
 
 
 def load_signature(name: PathName) -> Signature:

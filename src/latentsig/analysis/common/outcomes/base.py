@@ -49,6 +49,8 @@ class OutcomeKind(ABC):
     predicts_probabilities: ClassVar[bool] = False
     # Predictions are pulled toward the mean, if the recipe asks for that.
     is_shrunk: ClassVar[bool] = False
+    # Where there are no levels to call, the groups that `cut_points` part scores into.
+    risk_groups: ClassVar[tuple[str, ...]] = ()
 
     # The figure that shows the diagnostics' curves, and how to read it.
     curve_figure: ClassVar[str] = "roc"
@@ -104,6 +106,10 @@ class OutcomeKind(ABC):
     def calls(self, levels: tuple[str, ...], predictions: Array, thresholds: Array | float | None) -> Array | None:
         """The level that each prediction stands for."""
         return None
+
+    def cut_points(self, training: Trait, held_out: Array) -> Array:
+        """The scores at which a call or a risk group changes, given out-of-fold predictions."""
+        return np.empty(0)
 
     def calibration(self, trait: Trait, predictions: Array) -> tuple[float, float] | None:
         """What turns a score into a probability, fitted on out-of-fold predictions."""

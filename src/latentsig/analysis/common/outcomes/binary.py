@@ -54,6 +54,9 @@ class BinaryOutcome(OutcomeWithLevels):
     def calls(self, levels: tuple[str, ...], predictions: Array, thresholds: Array | float | None) -> Array:
         return (predictions[:, 0] > thresholds).astype(int)
 
+    def cut_points(self, training: Trait, held_out: Array) -> Array:
+        return np.array([self.threshold(training)])
+
     def calibration(self, trait: Trait, predictions: Array) -> tuple[float, float]:
         return fit_calibration(trait.values == 1, predictions[:, 0])
 

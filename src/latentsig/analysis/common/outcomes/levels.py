@@ -29,7 +29,7 @@ class OutcomeWithLevels(OutcomeKind):
     has_levels = True
 
     def strata(self, trait: Trait) -> Array:
-        return trait.codes
+        return trait.codes if trait.levels else super().strata(trait)
 
     def limiting_size(self, sizes: list[int]) -> int:
         """The size of the smallest level that has to reach every fold."""
@@ -45,4 +45,6 @@ class OutcomeWithLevels(OutcomeKind):
         return f"{folds}-fold cross-validation needs {folds} {unit_name(groups)} a level, and it has {counted}"
 
     def describe_values(self, trait: Trait) -> str:
+        if not trait.levels:
+            return super().describe_values(trait)
         return ", ".join(f"{level}: {size:,}" for level, size in trait.counts.items())

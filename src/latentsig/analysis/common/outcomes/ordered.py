@@ -36,3 +36,6 @@ class OrderedOutcome(OutcomeWithLevels):
 
     def calls(self, levels: tuple[str, ...], predictions: Array, thresholds: Array | float | None) -> Array:
         return np.clip(np.round(predictions[:, 0]), 0, len(levels) - 1).astype(int)
+
+    def cut_points(self, training: Trait, held_out: Array) -> Array:
+        return np.arange(len(training.levels) - 1) + 0.5

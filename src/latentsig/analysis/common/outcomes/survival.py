@@ -46,6 +46,7 @@ class SurvivalOutcome(OutcomeKind):
     metric = "c_index"
     label = "C-index"
     chance = 0.5
+    risk_groups = _RISK_GROUPS
     curve_figure = "kaplan_meier"
     curve_reading = (
         "Patients are split into thirds by their mean score; curves that fan out in order mean that the score"
@@ -74,6 +75,9 @@ class SurvivalOutcome(OutcomeKind):
     def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
         risks = predictions[:, 0]
         return Diagnostics(_risk_curves(trait, risks), hazard=_hazard(trait, risks))
+
+    def cut_points(self, training: Trait, held_out: Array) -> Array:
+        return np.quantile(held_out[:, 0], np.arange(1, len(_RISK_GROUPS)) / len(_RISK_GROUPS))
 
     def directions(self, x: Array, trait: Trait) -> Array:
         """The risk that goes with more of each gene."""

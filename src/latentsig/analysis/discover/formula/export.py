@@ -1,0 +1,66 @@
+"""The final formula, packed with what cross-validation learnt about it, and as tables."""
+
+import numpy as np
+import pandas as pd
+
+from latentsig.analysis.common.outcomes import kind_of
+from latentsig.analysis.common.result import by_output
+from latentsig.analysis.discover.cross_validation import CrossValidation
+from latentsig.analysis.discover.formula.fit import FittedFormula
+from latentsig.analysis.discover.scores import FORMULA
+from latentsig.core.arrays import Array
+from latentsig.core.cohort import Cohort, Trait
+from latentsig.core.signature import Formula
+from latentsig.models.formula import sums_at, unexplained_scatter
+
+
+def _level_means(outcome: Trait, sums: Array) -> Array:
+    """Levels x outputs. A level without samples has the overall mean."""
+    means = np.tile(sums.mean(axis=0), (len(outcome.levels), 1))
+    for code in np.unique(outcome.codes) if outcome.levels else ():
+        means[code] = sums[outcome.codes == code].mean(axis=0)
+    return means
+
+
+def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: str) -> Formula | None:
+    """None if there was nothing to weigh, as with a single gene."""
+    if not fitted.weights.any():
+        return None
+    kind = kind_of(validation.outcome)
+    rows, predictions = validation.pooled(FORMULA)
+    tested = validation.outcome.take(rows)
+    sums = np.vstack([fold.formula_sums for fold in validation.folds]) + fitted.means @ fitted.weights
+    level_means = _level_means(tested, sums)
+    within_levels = sums - level_means[tested.codes] if tested.levels else sums
+    scatter = unexplained_scatter(fitted.data.raw.logs(fitted.genes), fitted.weights, fitted.means)
+    return Formula(
+        places=fitted.genes,
+        weights=fitted.weights,
+        link=fitted.link,
+        cuts=sums_at(fitted.link, kind.cut_points(validation.outcome, predictions)),
+        means=fitted.means,
+        centred=fitted.data.centred,
+        scatter=float(np.median(scatter)),
+        level_means=level_means,
+        within=within_levels.std(axis=0),
+        overall=sums.std(axis=0),
+        calibration=kind.calibration(tested, predictions),
+        verdict=verdict,
+    )
+
+
+def formula_table(cohort: Cohort, fitted: FittedFormula, validation: CrossValidation) -> pd.DataFrame:
+    columns = fitted.data.raw.kept[fitted.genes]
+    chosen = [np.isin(columns, fold.formula_genes) for fold in validation.folds]
+    weights = by_output("weight", fitted.weights, validation.outcome.levels)
+    return cohort.gene_table(columns).assign(**weights, mean_log2=fitted.means, stability=np.mean(chosen, axis=0))
+
+
+def worked_example(cohort: Cohort, fitted: FittedFormula) -> pd.DataFrame:
+    """The first output for a made-up patient, who lies a little above the mean training sample. No real one's values
+    are printed."""
+    weights = fitted.weights[:, 0]
+    logs = (fitted.means + np.sign(weights) / 4).round(1)
+    genes = cohort.labels[fitted.data.raw.kept[fitted.genes]]
+    products = (weights * logs).round(4) + 0.0
+    return pd.DataFrame({"gene": genes, "weight": weights, "log2_value": logs + 0.0, "product": products})
