@@ -40,9 +40,8 @@ ABLATIONS = {
     "no allowance for platforms": {"platform_variance": 0.0},
     "abundance not matched": {"abundance_penalty": 0.0},
     "correlations ignored": {"correlation": 0.0},
-    "effects not smoothed": {"smoothing": 0.0},
     "without the model's genes": {"from_model": 0},
-    "weak genes and zeros allowed": {"weakest": 0.0, "max_gaps": 1.0},
+    "weak genes and zeros allowed": {"min_count": 0.0, "weakest": 0.0, "prefer_coding": False, "max_gaps": 1.0},
     "cut at the midpoint": {"cut_to_midpoint": 1.0},
     "10 genes": {"genes": 10},
     "50 genes": {"genes": 50},
@@ -131,7 +130,7 @@ def ablated(cohort, outcome, recipe):
     formulas = {}
     for name, changes in ABLATIONS.items():
         settings = recipe.changed({f"formula.{key}": value for key, value in changes.items()}).formula
-        data = formula_data(training, scores.formula.data.raw, settings)
+        data = formula_data(training, scores.formula.data.raw, study.noncoding, settings)
         formulas[f"formula: {name}"] = fit_formula(data, study.outcome, scores.signature, settings)
     return formulas
 

@@ -112,7 +112,9 @@ def z_scored_lasso(x, cases, test):
     model = LogisticRegressionCV(
         Cs=penalties, cv=4, l1_ratios=[1], solver="liblinear", scoring="neg_log_loss", class_weight="balanced"
     )
-    return model.set_params(random_state=0).fit(z_scored(x[:, genes]), cases).decision_function(z_scored(test[:, genes]))
+    return (
+        model.set_params(random_state=0).fit(z_scored(x[:, genes]), cases).decision_function(z_scored(test[:, genes]))
+    )
 
 
 PEERS = {

@@ -126,9 +126,10 @@ class PredictorSettings(Settings, frozen=True):
 class FormulaSettings(Settings, frozen=True):
     genes: Annotated[int, Meta(ge=2, le=200)]
     max_gaps: Share
+    min_count: Weight
     weakest: Rate
+    prefer_coding: bool
     from_model: Count
-    smoothing: Share
     platform_variance: Weight
     correlation: Rate
     abundance_penalty: Weight

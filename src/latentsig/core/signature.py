@@ -12,18 +12,25 @@ COVERAGE_FLOOR = 0.5
 
 
 @dataclass(frozen=True)
-class Reference:
-    """The genes that normalisation uses, and each one's SD on the log scale, by which another platform is noticed.
+class Envelope:
+    """Where samples like the training ones lie: within `limit` of the reference, over the stable genes at `places`,
+    apart from the `axes` (genes x axes) along which patients differ. The model is for those; the formula for others."""
 
-    A sample whose stable genes lie beyond `distance_limit` from their training levels is left to the formula.
-    """
+    places: Array
+    axes: Array
+    limit: float
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The genes that normalisation uses, and each one's SD on the log scale, by which another platform is noticed."""
 
     genes: Array
     symbols: Array
     normaliser: Normaliser
     log_spread: Array
     batches: tuple[str, ...]
-    distance_limit: float | None = None
+    envelope: Envelope | None = None
 
 
 @dataclass(frozen=True)
@@ -43,9 +50,9 @@ class Formula:
     """Sums of weight x log2(expression) over the reference's genes at `places`. `weights` is genes x outputs, and each
     column sums to zero. `link` turns the sums into scores like the model's, and `cuts` are where its calls change.
 
-    `means` are the genes' training levels, which say nothing if those data were `centred`. `scatter` is how far a
-    training sample's genes typically lie from them. The rest comes from held-out samples: the sums' mean in each level
-    of the outcome, their SD `within` levels, and their SD `overall`.
+    `means` are the genes' training levels, which say nothing if those data were `centred`. `pattern` is each
+    gene's covariance with the sums, and `scatter` how far a training sample's genes typically lie off both. The rest
+    comes from held-out samples: the sums' mean in each level of the outcome, their SD `within` levels, and `overall`.
     """
 
     places: Array
@@ -54,6 +61,7 @@ class Formula:
     cuts: Array
     means: Array
     centred: bool
+    pattern: Array
     scatter: float
     level_means: Array
     within: Array

@@ -47,12 +47,12 @@ def weight_covered(logs: Array, weights: Array) -> Array:
     return np.minimum(~np.isnan(logs) @ sizes / sizes.sum(), 1).round(6)
 
 
-def unexplained_scatter(logs: Array, weights: Array, means: Array) -> Array:
+def unexplained_scatter(logs: Array, pattern: Array, means: Array) -> Array:
     """Each sample's RMS distance from `means`, less what the formula cancels or measures: the sample's level, its
-    platform's dynamic range, and the pattern of the weights."""
+    platform's dynamic range, and the `pattern` in which the genes move with the sums."""
     distances = np.ma.masked_invalid(logs - means)
     distances = (distances - distances.mean(axis=1, keepdims=True)).filled(0)
-    patterns = np.column_stack([np.ones(len(means)), means, weights])
+    patterns = np.column_stack([np.ones(len(means)), means, pattern])
     residuals = distances - distances @ patterns @ np.linalg.pinv(patterns)
     freedom = (~np.isnan(logs)).sum(axis=1) - patterns.shape[1]
     return np.sqrt((residuals**2).sum(axis=1) / np.maximum(freedom, 1))

@@ -41,10 +41,10 @@ def test_performance_in_a_new_cohort_stands_beside_random_panels(counted):
     assert np.median(checked.random_panels.values) < 0.7
 
 
-def test_another_platform_is_refused_until_adapted(counted):
+def test_the_model_refuses_another_platform_until_adapted(counted):
     model, _, logs, table = counted
     with pytest.raises(InputError, match="--adapt"):
-        latentsig.predict(model, logs)
+        latentsig.predict(model, logs, score="model")
     renamed = table.assign(status=table["status"].map({"control": "no", "case": "yes"}))
     found = latentsig.predict(model, logs, renamed, outcome="status", levels="no,yes", adapt=True, random_panels=0)
     assert found.coverage == pytest.approx(1) and found.validation.performance.value > 0.9
@@ -52,19 +52,19 @@ def test_another_platform_is_refused_until_adapted(counted):
         latentsig.predict(model, logs.iloc[:, :3], adapt=True)
 
 
-def test_genes_shifted_one_by_one_are_refused(discovered, cohort):
+def test_genes_shifted_one_by_one_are_refused_by_the_model(discovered, cohort):
     shifts = np.random.default_rng(0).normal(0, 5, (300, 1))
     with pytest.raises(InputError, match="SDs from their training levels"):
-        latentsig.predict(discovered.model, cohort[0] + shifts)
+        latentsig.predict(discovered.model, cohort[0] + shifts, score="model")
 
 
 def test_missing_genes_are_costed_and_too_many_refused(counted):
     model, counts, _, _ = counted
-    found = latentsig.predict(model, counts.drop(model.genes[:2]), quiet=True)
+    found = latentsig.predict(model, counts.drop(model.genes[:2]), score="model", quiet=True)
     assert found.coverage == pytest.approx(model.panel.importance[2:].sum())
     assert found.expected_loss == pytest.approx(model.panel.cost[:2].sum()) and "8 of 10 genes" in found.cautions[0]
     with pytest.raises(InputError, match="the floor is 50%"):
-        latentsig.predict(model, counts.drop(model.genes[:8]))
+        latentsig.predict(model, counts.drop(model.genes[:8]), score="model")
 
 
 def test_training_samples_are_spotted_under_new_names_and_not_counted(discovered, cohort):
@@ -92,7 +92,7 @@ def test_probabilities_calls_and_performance_follow_the_scores(counted):
     from sklearn.metrics import roc_auc_score
 
     model, counts, _, table = counted
-    found = latentsig.predict(model, counts, table, outcome="status", random_panels=0)
+    found = latentsig.predict(model, counts, table, outcome="status", score="model", random_panels=0)
     scores = found.scores.set_index("sample")
     cases = table.set_index("sample")["status"][scores.index] == "case"
     assert scores["probability"][cases].mean() > 0.75 and scores["probability"][~cases].mean() < 0.25
@@ -107,13 +107,14 @@ def test_a_targeted_panel_is_never_normalised_against_itself(counted):
     model, counts, _, _ = counted
     for adapt in (False, True):
         with pytest.raises(InputError, match="has only 10 of the 300 genes"):
-            latentsig.predict(model, counts.loc[model.genes], adapt=adapt)
+            latentsig.predict(model, counts.loc[model.genes], adapt=adapt, score="model")
 
 
 def test_a_panel_of_values_that_need_no_normalising_scores_as_the_whole_profile(discovered, cohort):
     new = cohort[0] + 0.01
     whole, panel = (
-        latentsig.predict(discovered.model, x).scores["score"] for x in (new, new.loc[discovered.model.genes])
+        latentsig.predict(discovered.model, x, score="model").scores["score"]
+        for x in (new, new.loc[discovered.model.genes])
     )
     np.testing.assert_array_equal(whole, panel)
 
@@ -121,7 +122,7 @@ def test_a_panel_of_values_that_need_no_normalising_scores_as_the_whole_profile(
 def test_cpm_are_refused_by_a_signature_of_counts_and_fractional_counts_are_not(counted):
     model, counts, _, _ = counted
     with pytest.raises(InputError, match="its values are linear and the training data were counts"):
-        latentsig.predict(model, counts / 30.3)
+        latentsig.predict(model, counts / 30.3, score="model")
     np.testing.assert_allclose(
         latentsig.predict(model, counts + 0.01).scores["score"],
         latentsig.predict(model, counts).scores["score"],

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from latentsig.analysis.common.distance import distance_limit, log_spreads
+from latentsig.analysis.common.distance import fit_envelope, log_spreads
 from latentsig.core.arrays import Array, blocks, largest, sample_rows
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.fitted import Normaliser, Predictor, StageModel
@@ -48,14 +48,14 @@ def export_signature(
     logs = to_log(normaliser, cohort.values[probed].take(kept, axis=1))
     logs = np.where(np.isnan(logs), normaliser.fill, logs)
     log_spread = log_spreads(logs)
-    limit = None if formula is None else distance_limit(logs, cohort.groups[probed])
+    envelope = None if formula is None else fit_envelope(logs, normaliser.fill, log_spread, cohort.groups[probed])
     extra = largest(log_spread, _FINGERPRINT_GENES)[: max(0, _FINGERPRINT_GENES - len(panel.places))]
     places = np.union1d(panel.places, extra)
     hashes: set[str] = set()
     for rows in blocks(count, len(kept)):
         hashes.update(fingerprints(cohort.values[rows][:, kept[places]]))
     own = replace(normaliser, kept=np.arange(len(kept)))
-    reference = Reference(cohort.genes[kept], cohort.symbols[kept], own, log_spread, batches, limit)
+    reference = Reference(cohort.genes[kept], cohort.symbols[kept], own, log_spread, batches, envelope)
     return Signature(
         outcome.name,
         outcome.kind,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from latentsig.analysis.common.confounders import Suspect, announce, suspects_among
 from latentsig.analysis.common.covariates import covariate_matrix
@@ -18,9 +19,12 @@ from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
 from latentsig.core.signature import GeneWeights
+from latentsig.genes.bundled import gencode_genes
 from latentsig.genes.identifiers import is_ribosomal
 
 _FEWEST_FOR_REGRESSION = 12
+# A whole annotation is about a third protein-coding.
+_CODING_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,14 @@ def _eligible_genes(cohort: Cohort, question: Question, recipe: Recipe) -> Array
     return eligible
 
 
+def _noncoding_minority(symbols: Array) -> Array | None:
+    """The genes that are known not to code for a protein; None where they are what the matrix is about."""
+    known = gencode_genes()
+    names = pd.Index(symbols)
+    coding = names.isin(known["symbol"][known["biotype"] == "protein_coding"])
+    return np.asarray(names.isin(known["symbol"]) & ~coding) if coding.mean() > _CODING_SHARE else None
+
+
 def _can_be_regressed(trait: Trait) -> bool:
     values = trait.values[trait.known]
     return kind_of(trait).is_quantity and len(values) >= _FEWEST_FOR_REGRESSION and np.ptp(values) > 0
@@ -84,6 +96,7 @@ def design_study(
         covariates=covariate_matrix(question.with_outcome(*question.covariates), outcome),
         guide=question.guide.values[rows] if question.guide else None,
         traits=tuple(filter(_can_be_regressed, question.with_outcome(*question.traits))),
+        noncoding=_noncoding_minority(cohort.symbols),
     )
 
 

@@ -31,6 +31,7 @@ class Study:
     guide: Array | None = None
     traits: tuple[Trait, ...] = ()
     shared_space: LatentSpace | None = None
+    noncoding: Array | None = None
 
     def prepare(self, rows: Array, seed: int) -> Prepared:
         return prepare(self.values, rows, self.scale, self.batches, self.recipe, derive(seed, "autoencoder"))
@@ -50,7 +51,7 @@ class Study:
         return RawSamples(self.values, rows, training.data.latent_space.normaliser.kept, self.scale)
 
     def formula_data(self, training: TrainingSet, rows: Array) -> FormulaData:
-        return formula_data(training, self.raw(training, rows), self.recipe.formula)
+        return formula_data(training, self.raw(training, rows), self.noncoding, self.recipe.formula)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from itertools import chain
 import msgspec
 import numpy as np
 
-from latentsig.analysis.common.distance import median_distances, stable_genes
-from latentsig.core.arrays import Array, blocks, sample_rows
+from latentsig.analysis.common.distance import departures
+from latentsig.core.arrays import Array, blocks, row_medians, sample_rows
 from latentsig.core.cohort import Cohort, Trait, is_logged
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Normaliser
@@ -28,6 +28,8 @@ _FEWEST_TO_NORMALISE = 200
 # Linear values pass for counts if their totals are within this factor of the training libraries'.
 _COUNT_LIKE = 2
 _DISTANCE_GENES = 2000
+# With under this share of the stable genes, their distance cannot be compared with the limit.
+_ENOUGH_STABLE = 0.5
 
 
 def measured_in(cohort: Cohort, other: Cohort) -> Array:
@@ -42,8 +44,9 @@ def measured_in(cohort: Cohort, other: Cohort) -> Array:
 class Aligned:
     """A cohort's raw values on a signature's reference genes, and the `normaliser` for them.
 
-    `distances` is each sample's from the training data over all genes, and `stable_distances` over those that hardly
-    vary there. `other_scale` says how the scale differs, if it does. A `targeted` panel has too few genes beside the
+    `distances` is each sample's from the training data over all genes, and `stable_departures` are its genes' that
+    hardly vary there. `other_scale` says how the scale differs, if it does. A `targeted` panel has too few genes
+    beside the
     signature's to show a sample's depth or level.
     """
 
@@ -52,7 +55,7 @@ class Aligned:
     normaliser: Normaliser
     targeted: bool
     distances: Array
-    stable_distances: Array
+    stable_departures: Array
     other_scale: str | None
 
     @property
@@ -81,18 +84,21 @@ def _scale_mismatch(fitted: Normaliser, scale: str, values: Array) -> str | None
     return None
 
 
-def _distances(reference: Reference, fitted: Normaliser, values: Array, measured: Array) -> Array:
-    """Two rows: over a sample of all measured genes, and over the stable ones."""
-    distances = np.zeros((2, len(values)))
-    if not measured.any():
-        return distances
+def _distances(reference: Reference, fitted: Normaliser, values: Array, measured: Array) -> tuple[Array, Array]:
+    """Each sample's median distance over some of the `measured` genes, and its departures in the stable ones."""
     some = np.flatnonzero(measured)[sample_rows(measured.sum(), _DISTANCE_GENES)]
-    stable = stable_genes(fitted.fill, reference.log_spread, measured)
-    for rows in blocks(*values.shape):
+    envelope = reference.envelope
+    if envelope is not None and measured[envelope.places].mean() < _ENOUGH_STABLE:
+        envelope = None
+    distances = np.zeros(len(values))
+    stable_departures = np.zeros((len(values), 0 if envelope is None else len(envelope.places)), np.float32)
+    for rows in blocks(*values.shape) if measured.any() else ():
         logs = to_log(fitted, values[rows] if is_logged(fitted.scale) else np.maximum(values[rows], 0))
-        for row, genes in zip(distances, (some, stable), strict=True):
-            row[rows] = median_distances(logs[:, genes], fitted.fill[genes], reference.log_spread[genes])
-    return distances
+        away = np.abs(logs[:, some] - fitted.fill[some]) / reference.log_spread[some]
+        distances[rows] = np.nan_to_num(row_medians(away))
+        if envelope is not None:
+            stable_departures[rows] = departures(envelope, logs, fitted.fill, reference.log_spread)
+    return distances, stable_departures
 
 
 def align(signature: Signature, cohort: Cohort) -> Aligned:
@@ -106,7 +112,7 @@ def align(signature: Signature, cohort: Cohort) -> Aligned:
         fitted = replace(fitted, levelling=None)
 
     other_scale = _scale_mismatch(fitted, cohort.scale, values)
-    overall, stable = np.zeros((2, len(values))) if other_scale else _distances(reference, fitted, values, measured)
+    overall, stable = _distances(reference, fitted, values, measured & (other_scale is None))
     return Aligned(places, values, fitted, targeted, overall, stable, other_scale)
 
 

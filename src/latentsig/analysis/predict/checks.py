@@ -16,6 +16,9 @@ from latentsig.core.journal import Journal
 from latentsig.core.signature import COVERAGE_FLOOR, GeneWeights, Signature
 
 _UNVALIDATED = ("none", "confounded", "untested")
+_FEWEST_FOR_SHIFT = 5
+# A shift matters from this share of the variance between samples.
+_SHIFT_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,23 @@ def caution_unadapted(
     elif corrected:
         journal.decide(
             f"Training corrected the batches {examples(corrected)}. Without --batch, these samples are not corrected."
+        )
+
+
+def caution_shared_shift(signature: Signature, departures: Array, journal: Journal) -> None:
+    """A shift that is too small to show in one sample can show in their mean. It changes no score, since each sample
+    is scored on its own."""
+    if len(departures) < _FEWEST_FOR_SHIFT or not departures.size:
+        return
+    known = np.ma.masked_invalid(departures)
+    shared = float((known.mean(axis=0) ** 2).mean())
+    own = float(known.var(axis=0, ddof=1).mean())
+    # The training level is a median, whose variance is pi/2 times a mean's.
+    by_chance = 1 / len(departures) + np.pi / 2 / len(signature.fingerprints)
+    if shared > own * (2 * by_chance + _SHIFT_SHARE):
+        journal.caution(
+            "These samples share a small shift from the training levels, which can skew the calls though not their"
+            " order. If they come from another laboratory, anchor the cut with --controls."
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from latentsig.analysis.common.distance import root_mean_squares
 from latentsig.analysis.predict.alignment import (
     FAR,
     Aligned,
@@ -12,7 +13,7 @@ from latentsig.analysis.predict.alignment import (
     lacks_profiles,
     require_enough_to_adapt,
 )
-from latentsig.analysis.predict.checks import Coverage, require_coverage, require_formula
+from latentsig.analysis.predict.checks import Coverage, caution_shared_shift, require_coverage, require_formula
 from latentsig.analysis.predict.formula import AppliedFormula, is_lopsided
 from latentsig.analysis.predict.inputs import Request
 from latentsig.core.arrays import Array
@@ -90,8 +91,9 @@ def _adapting(found: NewCohort, applied: AppliedFormula, asked: bool, journal: J
 
 def _sample_by_sample(found: NewCohort, applied: AppliedFormula, journal: Journal) -> Choice:
     aligned = found.aligned
-    limit = found.signature.reference.distance_limit or np.inf
-    shifted = (aligned.stable_distances > limit) | (aligned.distances > FAR)
+    envelope = found.signature.reference.envelope
+    limit = np.inf if envelope is None else envelope.limit
+    shifted = (root_mean_squares(aligned.stable_departures) > limit) | (aligned.distances > FAR)
     by_formula = (shifted | (found.coverage.by_sample < COVERAGE_FLOOR)) & applied.scored
     causes = []
     if (by_formula & shifted).any():
@@ -108,6 +110,7 @@ def _sample_by_sample(found: NewCohort, applied: AppliedFormula, journal: Journa
         )
     else:
         journal.decide("Scored by the model, because these profiles are like the training data.")
+    caution_shared_shift(found.signature, aligned.stable_departures[~by_formula], journal)
     return Choice(by_formula, adapted=False)
 
 

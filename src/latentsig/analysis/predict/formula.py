@@ -14,16 +14,17 @@ from latentsig.genes.crosswalk import gathered
 from latentsig.models.formula import formula_logs, unexplained_scatter, weight_covered, weighted_sums
 
 # With controls, the cut lies above their mean by the larger of so many SDs and this share of the classes' gap.
-_CUT_SDS = 0.7
+_CUT_SDS = 0.85
 _CUT_GAP = 0.25
 # A sample is unlike training if its sum lies so many SDs beyond every class, or its genes scatter so many times more
 # than training samples do, and more than the genes differ from each other.
 _OUTLYING_SDS = 4
 _OUTLYING_SCATTER = 4
 # A batch's case mix is not the training one if its mean lies so many standard errors away, or the second many while
-# its sums vary less than in training.
-_PLAINLY_LOPSIDED = 2.5
-_LOPSIDED = 1.0
+# its sums have under this share of their SD in training.
+_PLAINLY_LOPSIDED = 3
+_LOPSIDED = 1.5
+_NARROW = 0.9
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Anchor:
 def _platform_error(formula: Formula, logs: Array) -> Array:
     """If the genes lie off their training levels in ways that the formula does not measure, they lie about as far off
     in the way that it does."""
-    scatter = unexplained_scatter(logs, formula.weights, formula.means)
+    scatter = unexplained_scatter(logs, formula.pattern, formula.means)
     excess = np.sqrt(np.maximum(scatter**2 - formula.scatter**2, 0))
     return np.outer(excess, np.linalg.norm(formula.weights, axis=0))
 
@@ -127,11 +128,11 @@ def is_lopsided(applied: AppliedFormula) -> bool:
     if not applied.has_levels or len(sums) < 2:
         return False
     profile = np.ma.masked_invalid(applied.logs[applied.scored]).mean(axis=0).filled(np.nan)
-    scatter = unexplained_scatter(profile[None], formula.weights, formula.means)
+    scatter = unexplained_scatter(profile[None], formula.pattern, formula.means)
     platform = scatter * np.linalg.norm(formula.weights, axis=0)
     error = np.sqrt(platform**2 + formula.overall**2 / len(sums)) + 1e-12
     z = np.abs(sums.mean(axis=0) - formula.centre) / error
-    narrow = sums.std(axis=0, ddof=1) < formula.overall
+    narrow = sums.std(axis=0, ddof=1) < _NARROW * formula.overall
     return bool((z > np.where(narrow, _LOPSIDED, _PLAINLY_LOPSIDED)).any())
 
 
@@ -146,6 +147,6 @@ def unlike_training(applied: AppliedFormula, anchor: Anchor) -> Array:
     beyond = ((sums < centres.min(axis=0) - reach) | (sums > centres.max(axis=0) + reach)).any(axis=1)
     if not applied.has_levels:
         return np.asarray(beyond)
-    scatter = unexplained_scatter(applied.logs, formula.weights, formula.means)
+    scatter = unexplained_scatter(applied.logs, formula.pattern, formula.means)
     flat = np.ma.masked_invalid(applied.logs).std(axis=1).filled(0) < formula.means.std() / _OUTLYING_SCATTER
     return np.asarray(beyond | flat | (scatter > max(_OUTLYING_SCATTER * formula.scatter, formula.means.std())))

@@ -99,6 +99,7 @@ def predict(
     new = NewCohort(signature, cohort, aligned, checks.model_coverage(signature, aligned), applied)
     choice = choose_score(new, request, journal)
 
+    mostly_formula = bool(choice.by_formula.mean() > 0.5)
     by_formula = None
     cuts = None
     unlike = np.zeros(len(cohort.samples), bool)
@@ -110,7 +111,7 @@ def predict(
         if choice.by_formula.any():
             _caution_formula(applied, anchor, request, journal)
             by_formula = score_by_formula(signature, applied, anchor, unlike)
-            has_calls = anchor.absolute
+            has_calls = anchor.absolute or not mostly_formula
     scored = merged(_by_model(new, choice, request, recipe, journal), by_formula, choice.by_formula)
 
     in_training = checks.find_training_samples(signature, aligned)
@@ -124,7 +125,6 @@ def predict(
     for finding, flags in findings.items():
         checks.caution_about(journal, cohort.samples, flags, finding)
 
-    mostly_formula = bool(choice.by_formula.mean() > 0.5)
     genes, matches = _gene_table(new, mostly_formula)
     validation = None
     if tested := validation_set(cohort, request, has_score, in_training, recipe, journal):

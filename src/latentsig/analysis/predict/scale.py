@@ -18,8 +18,10 @@ _PLAIN_CORRELATION = 0.3
 _PLAIN_Z = 2.5
 # With more genes, the values alone show whether they are logged.
 _LARGEST_PANEL = 1000
-# Another reading must lie this many times nearer to the training levels.
-_BETTER_FIT = 2.5
+# One reading is plainly the better from this log likelihood ratio. Short of it, the training scale is taken if the
+# values then lie within so many doublings of the training levels.
+_PLAIN_RATIO = 4
+_SAME_UNIT = 1.5
 _LARGEST_LOG = 50
 # Levels mean nothing if they rise by less than this for each unit of the training levels, and follow them this loosely.
 _FLAT_SLOPE = 0.25
@@ -29,10 +31,14 @@ _WHOLE_PROFILE = 200
 
 @dataclass(frozen=True)
 class _Profiles:
-    """The new cohort's median `values` as they were read, and the same genes' log2 levels in `training`."""
+    """The new cohort's median `values` as they were read, and the same genes' log2 levels in `training`.
+
+    Those are `telling` if the genes differ by more than samples do. Ratios and z-scores are not.
+    """
 
     values: Array
     training: Array
+    telling: bool
 
     def logs(self, logged: bool) -> Array:
         if logged:
@@ -46,10 +52,12 @@ class _Profiles:
         least = max(_PLAIN_CORRELATION, np.tanh(_PLAIN_Z / np.sqrt(len(self.values) - 3)))
         return int(np.sign(r)) if abs(r) > least else 0
 
-    def misfit(self, logged: bool) -> float:
-        """As logs, they may run either way."""
-        signs = (1, -1) if logged else (1,)
-        return min(float(np.std(sign * self.logs(logged) - self.training)) for sign in signs)
+    def for_linear(self) -> float:
+        """The log likelihood ratio of linear values against logs, which may run either way (Box and Cox 1964)."""
+        logs = self.logs(logged=False)
+        as_linear = np.std(logs - self.training) * np.log(2) * np.exp2(logs.mean())
+        as_logs = min(np.std(self.values - self.training), np.std(self.values + self.training))
+        return float(len(logs) * np.log((as_logs + 1e-9) / (as_linear + 1e-9)))
 
 
 def _profiles(signature: Signature, cohort: Cohort) -> _Profiles | None:
@@ -61,13 +69,13 @@ def _profiles(signature: Signature, cohort: Cohort) -> _Profiles | None:
     shared = ~np.isnan(values)
     if shared.sum() < _FEWEST_GENES:
         return None
-    return _Profiles(values[shared], reference.normaliser.fill[shared].astype(np.float64))
-
-
-def _has_levels(signature: Signature) -> bool:
-    """Whether genes differ in training by more than samples do. Ratios and z-scores do not."""
-    reference = signature.reference
-    return bool(reference.normaliser.fill.std() > np.median(reference.log_spread) / 2)
+    levels = reference.normaliser.fill.astype(np.float64)
+    if signature.formula is not None and shared.sum() == shared[signature.formula.places].sum():
+        # These are plain logs, where the reference's were damped for the model.
+        levels[signature.formula.places] = signature.formula.means
+    centred = signature.formula is not None and signature.formula.centred
+    telling = not centred and bool(levels[shared].std() > np.median(reference.log_spread) / 2)
+    return _Profiles(values[shared], levels[shared], telling)
 
 
 def training_hint(signature: Signature) -> ScaleHint | None:
@@ -93,33 +101,47 @@ def _settled(scale: str) -> Reading:
     return Reading(True, ScaleHint(scale, f"they {verb}", settles=True))
 
 
+def _panel_is_logged(signature: Signature, cohort: Cohort, profiles: _Profiles) -> bool:
+    """For a few small positive values, which could be either."""
+    ratio = profiles.for_linear()
+    if abs(ratio) > _PLAIN_RATIO:
+        return ratio < 0
+    as_trained = is_logged(signature.reference.normaliser.scale)
+    if abs(np.mean(profiles.logs(as_trained) - profiles.training)) < _SAME_UNIT:
+        return as_trained
+    if could_be_ct(float(np.median(profiles.values))):
+        return True
+    raise InputError(
+        f"{cohort.source}: these {len(cohort.genes)} genes' values could be logged or not. Say which with --scale log"
+        " or --scale linear."
+    )
+
+
 def reconsidered(signature: Signature, cohort: Cohort) -> Reading:
     """A second opinion on a cohort whose scale was inferred, with the benefit of the doubt given to logs."""
-    probe = cohort.values[sample_rows(len(cohort.samples), _PROBED_SAMPLES)]
-    in_doubt = cohort.scale == "log" and could_be_ct(float(np.nanmedian(probe))) and not training_hint(signature)
-    profiles = _profiles(signature, cohort) if _has_levels(signature) else None
-    if profiles is None:
+    typical = float(np.nanmedian(cohort.values[sample_rows(len(cohort.samples), _PROBED_SAMPLES)]))
+    in_doubt = cohort.scale == "log" and could_be_ct(typical) and not training_hint(signature)
+    profiles = _profiles(signature, cohort)
+    if profiles is None or not profiles.telling:
         return Reading(in_doubt)
     logged = is_logged(cohort.scale)
-    could_be_either = cohort.scale != "ct" and profiles.values.min() >= 0 and profiles.values.max() < _LARGEST_LOG
-    if logged and profiles.direction(logged) < 0:
+    small_and_positive = cohort.scale != "ct" and profiles.values.min() >= 0 and profiles.values.max() < _LARGEST_LOG
+    if signature.formula is not None and len(cohort.genes) <= _LARGEST_PANEL and small_and_positive:
+        logged = _panel_is_logged(signature, cohort, profiles)
+    if not logged:
+        return _settled("linear") if is_logged(cohort.scale) else Reading(again=False)
+    direction = profiles.direction(logged)
+    if direction < 0:
         return _settled("log" if cohort.scale == "ct" else "ct")
-    if len(cohort.genes) <= _LARGEST_PANEL and could_be_either:
-        if logged and _BETTER_FIT * profiles.misfit(False) < profiles.misfit(True):
-            return _settled("linear")
-        if not logged and profiles.direction(True) < 0:
-            return _settled("ct")
-        if not logged and _BETTER_FIT * profiles.misfit(True) < profiles.misfit(False):
-            return _settled("log")
-    if in_doubt and profiles.direction(logged) > 0:
+    if not is_logged(cohort.scale) or (in_doubt and direction > 0):
         return _settled("log")
     return Reading(in_doubt)
 
 
 def require_rising(signature: Signature, cohort: Cohort) -> None:
     """Refuse a stated scale under which the values run against the training levels."""
-    profiles = _profiles(signature, cohort) if _has_levels(signature) else None
-    if profiles is None or profiles.direction(is_logged(cohort.scale)) >= 0:
+    profiles = _profiles(signature, cohort)
+    if profiles is None or not profiles.telling or profiles.direction(is_logged(cohort.scale)) >= 0:
         return
     cause, remedy = ("as logs taken for Ct do", "log") if cohort.scale == "ct" else ("as Ct values do", "ct")
     raise InputError(
@@ -135,7 +157,7 @@ def is_centred(signature: Signature, cohort: Cohort) -> bool:
         return False
     logs = profiles.logs(is_logged(cohort.scale))
     around_zero = bool(abs(logs.mean()) <= max(logs.std(), 0.5))
-    if not _has_levels(signature):
+    if not profiles.telling:
         return around_zero
     r = float(correlation(logs, profiles.training))
     flat = r < _LOOSE_CORRELATION and r * logs.std() < _FLAT_SLOPE * profiles.training.std()

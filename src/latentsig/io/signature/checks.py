@@ -96,6 +96,9 @@ def _check_reference(reference: Reference) -> None:
         _require(_indices(levelling.genes, genes), "levelling")
         _require(_finite(levelling.medians, len(levelling.genes)), "levelling")
         _require(levelling.tolerance >= 0, "levelling")
+    if envelope := reference.envelope:
+        _require(_indices(envelope.places, genes), "envelope")
+        _require(_finite(envelope.axes, len(envelope.places), envelope.axes.shape[-1]), "envelope")
     _require(_finite(fitted.quantiles, genes if fitted.quantiles.size else 0), "quantile reference")
     _require(_finite(fitted.batch_shift, len(reference.batches), genes), "batch correction")
 
@@ -117,6 +120,7 @@ def _check_formula(signature: Signature, formula: Formula, rules: _KindRules) ->
     _require(_indices(formula.places, len(signature.reference.genes)), "formula")
     _require(_finite(formula.weights, size, outputs) and formula.weights.any(), "formula")
     _require(np.allclose(formula.weights.sum(axis=0), 0), "formula")
+    _require(_finite(formula.pattern, size, outputs), "formula")
     _require(_finite(formula.means, size), "formula")
     _require(_finite(formula.cuts, cuts), "formula")
     _require(_finite(formula.level_means, levels, outputs), "formula")
@@ -124,7 +128,6 @@ def _check_formula(signature: Signature, formula: Formula, rules: _KindRules) ->
     for array in (formula.link.intercept, formula.within, formula.overall):
         _require(_finite(array, outputs), "formula")
     _require((formula.calibration is not None) == rules.has_threshold, "formula")
-    _require(signature.reference.distance_limit is not None, "formula")
     _require(len(signature.risk_cuts) == rules.risk_cuts, "formula")
 
 

@@ -14,7 +14,7 @@ from latentsig.core.arrays import Array
 from latentsig.core.cohort import SCALES, Kind
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Forest, Levelling, Linear, Normaliser, Predictor, StageModel
-from latentsig.core.signature import Formula, Panel, Reference, Signature, Verdict
+from latentsig.core.signature import Envelope, Formula, Panel, Reference, Signature, Verdict
 from latentsig.io.signature.checks import check_signature
 from latentsig.io.text import limits
 from latentsig.io.text.files import PathName, existing
@@ -90,6 +90,8 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
     levelling = fitted.levelling
     if levelling is not None:
         arrays |= _arrays_of("levelling", levelling)
+    if reference.envelope is not None:
+        arrays |= _arrays_of("envelope", reference.envelope)
     if signature.formula is not None:
         arrays |= _arrays_of("formula", signature.formula) | _arrays_of("link", signature.formula.link)
     if isinstance(model, Predictor):
@@ -120,7 +122,7 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
         fingerprints=signature.fingerprints,
         levelling=None if levelling is None else _LevellingEntry(levelling.tolerance, levelling.floor),
         formula=_formula_entry(signature.formula),
-        distance_limit=reference.distance_limit,
+        distance_limit=None if reference.envelope is None else reference.envelope.limit,
         risk_cuts=signature.risk_cuts,
     )
     return manifest, arrays
@@ -186,9 +188,12 @@ def _reference(manifest: _Manifest, arrays: dict[str, Array]) -> Reference:
         min_max=manifest.min_max,
         levelling=levelling,
     )
+    envelope = None
+    if manifest.distance_limit is not None:
+        envelope = Envelope(**_under("envelope", arrays), limit=manifest.distance_limit)
     genes = np.array(manifest.genes, object)
     symbols = np.array(manifest.symbols, object)
-    return Reference(genes, symbols, normaliser, arrays["log_spread"], manifest.batches, manifest.distance_limit)
+    return Reference(genes, symbols, normaliser, arrays["log_spread"], manifest.batches, envelope)
 
 
 def _formula(entry: _FormulaEntry | None, arrays: dict[str, Array]) -> Formula | None:

@@ -1,4 +1,4 @@
-"""The label-free half of a formula: which genes are measured well enough, and how they vary together."""
+"""The label-free half of a formula: which genes are measured well enough."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,14 @@ import numpy as np
 
 from latentsig.analysis.common.panels import GeneMoments
 from latentsig.analysis.discover.candidates import TrainingSet
-from latentsig.core.arrays import Array, Matrix, largest, sample_rows
+from latentsig.core.arrays import Array, Matrix, largest, row_medians, sample_rows
 from latentsig.core.cohort import is_logged
 from latentsig.core.recipe import FormulaSettings
 from latentsig.models.formula import formula_logs
-from latentsig.stats.structure import principal_axes
 
 _PROBED_SAMPLES = 300
-_COMPONENTS = 6
+_CENTRED_SPREAD = 2
+_WHOLE_TRANSCRIPTOME = 5000
 # In a sparse matrix the filters give way, until there are this many genes for each one that is wanted.
 _LEAST_CHOICE = 5
 
@@ -34,14 +34,13 @@ class RawSamples:
 @dataclass(frozen=True)
 class FormulaData:
     """`usable` are the columns of the normalised matrix that a formula may take, and `abundance` is each column's
-    standardised level. `components` is samples x leading components, each scaled by how far it is trusted."""
+    standardised level."""
 
     training: TrainingSet
     raw: RawSamples
     usable: Array
     abundance: Array
     centred: bool
-    components: Array
 
     def log_columns(self, x: Array, genes: Array) -> Array:
         """Columns of a normalised matrix, back in log units."""
@@ -59,15 +58,23 @@ def _gaps(probe: Array, scale: str) -> Array:
 
 
 def _are_centred(probe: Array, scale: str, moments: GeneMoments) -> bool:
-    """Whether these are ratios or z-scores: around zero, with genes that differ less than samples do."""
-    if scale != "log" or not np.nanquantile(probe, 0.2) < 0 < np.nanquantile(probe, 0.8):
-        return False
-    return bool(moments.means.std() < np.median(moments.deviations))
+    """Whether these are ratios or z-scores: around zero, with genes that differ little more than samples do."""
+    typical = np.median(moments.deviations)
+    around_zero = scale == "log" and abs(np.nanmedian(probe)) < typical
+    return bool(around_zero and moments.means.std() < _CENTRED_SPREAD * typical)
 
 
-def _usable_genes(eligible: Array, gaps: Array, abundance: Array, settings: FormulaSettings) -> Array:
-    strong = abundance >= np.quantile(abundance, settings.weakest)
-    usable = np.flatnonzero(eligible & strong & (gaps <= settings.max_gaps))
+def _well_expressed(probe: Array, scale: str, abundance: Array, settings: FormulaSettings) -> Array:
+    strong = np.ones(len(abundance), bool)
+    if scale == "counts":
+        strong &= row_medians(probe.T) >= settings.min_count
+    if len(abundance) >= _WHOLE_TRANSCRIPTOME:
+        strong &= abundance >= np.quantile(abundance, settings.weakest)
+    return strong
+
+
+def _usable_genes(eligible: Array, preferred: Array, gaps: Array, settings: FormulaSettings) -> Array:
+    usable = np.flatnonzero(eligible & preferred & (gaps <= settings.max_gaps))
     wanted = _LEAST_CHOICE * settings.genes
     if len(usable) >= wanted:
         return usable
@@ -75,18 +82,10 @@ def _usable_genes(eligible: Array, gaps: Array, abundance: Array, settings: Form
     return np.union1d(usable, candidates[largest(-gaps[candidates], wanted)])
 
 
-def _components(training: TrainingSet) -> Array:
-    """A component is trusted fully where its variance is far above the second one's, and little where far below."""
-    x = training.data.x.take(training.data.latent_space.latent.columns, axis=1)
-    axes, shares = principal_axes(x[sample_rows(len(x), _PROBED_SAMPLES)], _COMPONENTS)
-    scores = (x @ axes).astype(np.float64)
-    scores -= scores.mean(axis=0)
-    second = shares[:2].min(initial=1)
-    trust = shares**2 / (shares**2 + second**2)
-    return scores / np.linalg.norm(scores, axis=0) * np.sqrt(trust)
-
-
-def formula_data(training: TrainingSet, raw: RawSamples, settings: FormulaSettings) -> FormulaData:
+def formula_data(
+    training: TrainingSet, raw: RawSamples, noncoding: Array | None, settings: FormulaSettings
+) -> FormulaData:
+    """`noncoding` marks those among all the study's genes that are known not to code for a protein."""
     data = training.data
     moments = GeneMoments.of(data.latent_space.normaliser, data.x, data.squares / len(data.x))
     probe = _probe(raw)
@@ -94,5 +93,8 @@ def formula_data(training: TrainingSet, raw: RawSamples, settings: FormulaSettin
     abundance = np.zeros(len(moments.means))
     if not centred:
         abundance = (moments.means - moments.means.mean()) / (moments.means.std() or 1)
-    usable = _usable_genes(training.eligible, _gaps(probe, raw.scale), abundance, settings)
-    return FormulaData(training, raw, usable, abundance, centred, _components(training))
+    preferred = _well_expressed(probe, raw.scale, abundance, settings)
+    if settings.prefer_coding and noncoding is not None:
+        preferred &= ~noncoding[raw.kept]
+    usable = _usable_genes(training.eligible, preferred, _gaps(probe, raw.scale), settings)
+    return FormulaData(training, raw, usable, abundance, centred)

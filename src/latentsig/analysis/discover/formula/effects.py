@@ -32,19 +32,13 @@ class GeneEffects:
     typical: float
 
 
-def gene_effects(data: FormulaData, targets: Array, ranked: GeneRanking, settings: FormulaSettings) -> GeneEffects:
-    """A slope on each target, moved toward the part of it that the leading components carry, which many genes
-    estimate together; then scaled down where it is unsure."""
+def gene_effects(data: FormulaData, targets: Array, ranked: GeneRanking) -> GeneEffects:
+    """A slope on each target, scaled down where it is unsure."""
     training = data.training.data
     spread = training.latent_space.normaliser.spread.astype(np.float64)
     centred = targets - targets.mean(axis=0)
     squares = np.maximum((centred**2).sum(axis=0), 1e-30)
-    contrasts = centred / squares
-    along_components = data.components @ (data.components.T @ contrasts)
-    both = np.hstack([contrasts, along_components]).T.astype(np.float32) @ training.x
-    own, shared = np.split(both * spread, 2)
-    shared *= np.linalg.norm(own, axis=1, keepdims=True) / (np.linalg.norm(shared, axis=1, keepdims=True) + 1e-30)
-    sizes = (1 - settings.smoothing) * own + settings.smoothing * shared
+    sizes = (centred / squares).T.astype(np.float32) @ training.x * spread
 
     freedom = max(1, len(targets) - 1 - ranked.tests.terms)
     variances = np.maximum(training.squares - ranked.tests.explained, 0) * spread**2 / freedom

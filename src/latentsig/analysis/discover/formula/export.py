@@ -32,7 +32,10 @@ def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: 
     sums = np.vstack([fold.formula_sums for fold in validation.folds]) + fitted.means @ fitted.weights
     level_means = _level_means(tested, sums)
     within_levels = sums - level_means[tested.codes] if tested.levels else sums
-    scatter = unexplained_scatter(fitted.data.raw.logs(fitted.genes), fitted.weights, fitted.means)
+    logs = fitted.data.raw.logs(fitted.genes)
+    distances = np.nan_to_num(logs - fitted.means)
+    pattern = distances.T @ (distances @ fitted.weights) / len(logs)
+    scatter = unexplained_scatter(logs, pattern, fitted.means)
     return Formula(
         places=fitted.genes,
         weights=fitted.weights,
@@ -40,6 +43,7 @@ def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: 
         cuts=sums_at(fitted.link, kind.cut_points(validation.outcome, predictions)),
         means=fitted.means,
         centred=fitted.data.centred,
+        pattern=pattern,
         scatter=float(np.median(scatter)),
         level_means=level_means,
         within=within_levels.std(axis=0),

@@ -63,7 +63,7 @@ def fit_formula(
 ) -> FittedFormula:
     targets = targets_of(outcome)
     basis = basis_of(targets)
-    effects = gene_effects(data, targets, signature.ranked, settings)
+    effects = gene_effects(data, targets, signature.ranked)
     candidates, sizes = candidate_genes(data, effects, signature.ranked, settings)
     covariance = noise_covariance(data, effects, candidates, basis, settings)
     kept = strongest_genes(covariance, sizes, settings.genes)
