@@ -43,6 +43,11 @@ def test_the_demo_and_tutorial_find_what_they_promise(folder):
         assert set(pd.read_csv(folder / result / "signature.tsv", sep="\t")["gene"][:2]) == {"MLH1", "EPM2AIP1"}
     assert (folder / "demo" / "trend" / "report.html").exists()
     assert not pd.read_csv(folder / "scored" / "scores.tsv", sep="\t")["in_training"].any()
+    assert len(pd.read_csv(folder / "patient.csv")) == 20
+    patient, among_others = (
+        pd.read_csv(folder / name / "scores.tsv", sep="\t").iloc[0] for name in ("patient", "scored")
+    )
+    assert patient["scored_by"] == "formula" and patient["formula"] == pytest.approx(among_others["formula"], abs=1e-3)
 
 
 @pytest.mark.parametrize(("language", "program"), [("sh", ["bash", "-ec"]), ("python", [sys.executable, "-c"])])

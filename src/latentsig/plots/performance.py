@@ -154,6 +154,7 @@ def scores(values: pd.Series, threshold: float | None) -> Figure:
     points(axes, np.arange(1, len(values) + 1), np.sort(values))
     if threshold is not None:
         axes.axhline(threshold, color=ORANGE, linestyle="--", linewidth=1)
+        axes.set_ylim(-0.03, 1.03)
     axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
     axes.set(xlabel="Samples, lowest score first", ylabel="Score")
     return figure

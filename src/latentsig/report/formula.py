@@ -66,8 +66,12 @@ def formula_blocks(found: Discovery) -> list[Block]:
     return [
         tested,
         f"{_USE} {rule}",
-        Table("formula", "The formula. Stability is the share of folds whose own formula had the gene."),
-        Table("formula_example", f"A worked example{column}, on made-up values. The products add up to {total:.3f}."),
+        Table("formula", "The formula. Stability is the share of folds whose own formula had the gene.", unfolded=True),
+        Table(
+            "formula_example",
+            f"A worked example{column}, on made-up values. The products add up to {total:.3f}.",
+            unfolded=True,
+        ),
     ]
 
 

@@ -19,11 +19,13 @@ class Chart:
 
 @dataclass(frozen=True)
 class Table:
-    """Shows the first rows of the result's table of this name, and only `columns`, if given."""
+    """Shows the first rows of the result's table of this name, and only `columns`, if given. It scrolls, unless it
+    is `unfolded`."""
 
     name: str
     caption: str
     columns: Sequence[str] = ()
+    unfolded: bool = False
 
 
 Block = str | Chart | Table

@@ -46,6 +46,7 @@ def _table(table: Table, whole: pd.DataFrame) -> dict[str, Any]:
         "kind": "table",
         "name": table.name,
         "caption": table.caption,
+        "unfolded": table.unfolded,
         "columns": [(str(name), kind.kind in "fiu") for name, kind in top.dtypes.items()],
         "rows": [[_cell(value) for value in row] for row in top.itertuples(index=False, name=None)],
         "total": len(frame),

@@ -35,6 +35,32 @@ def test_version_1_files_give_the_scores_that_they_gave(name):
     np.testing.assert_allclose(scores["score"], pd.read_csv(FIXTURES / "v1_scores.tsv", sep="\t")[name], atol=1e-4)
 
 
+@pytest.mark.parametrize("name", ["discover", "survival"])
+@pytest.mark.parametrize("score", [None, "formula"])
+def test_version_2_files_give_the_scores_that_they_gave(name, score):
+    scores = latentsig.predict(FIXTURES / f"v2_{name}.sig", FIXTURES / "v2_samples.tsv", score=score).scores
+    saved = pd.read_csv(FIXTURES / "v2_scores.tsv", sep="\t")
+    saved = saved[(saved["file"] == name) & (saved["asked"] == (score or "default"))].dropna(axis=1, how="all")
+    columns = saved.columns.drop(["file", "asked"])
+    pd.testing.assert_frame_equal(
+        scores[columns], saved[columns].reset_index(drop=True), atol=1e-4, check_dtype=False, check_exact=False
+    )
+
+
+def test_a_version_1_file_says_that_it_has_no_formula():
+    with pytest.raises(InputError, match="has no formula"):
+        latentsig.predict(FIXTURES / "v1_discover.sig", FIXTURES / "v1_samples.tsv", score="formula")
+
+
+@pytest.mark.parametrize(
+    "change", [{"weights": np.ones((20, 1))}, {"places": np.arange(290, 310)}, {"cuts": np.empty(0)}]
+)
+def test_an_inconsistent_formula_is_refused(change, discovered, saved):
+    save_signature(replace(discovered.model, formula=replace(discovered.model.formula, **change)), saved)
+    with pytest.raises(InputError, match="formula is inconsistent"):
+        load_signature(saved)
+
+
 def test_saving_and_loading_changes_no_score(discovered, saved, cohort):
     before = latentsig.predict(discovered.model, cohort[0], quiet=True).scores
     after = latentsig.predict(saved, cohort[0], quiet=True).scores

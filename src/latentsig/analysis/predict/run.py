@@ -78,13 +78,12 @@ def _gene_table(new: NewCohort, mostly_formula: bool) -> tuple[pd.DataFrame, lis
 
 
 def _score_table(new: NewCohort, choice: Choice, scored: Scored, unlike: Array, in_training: Array) -> pd.DataFrame:
-    table = scored.columns.copy()
-    table.insert(0, "sample", new.cohort.samples)
-    table = table.assign(coverage=new.coverage.by_sample, in_training=in_training)
+    table = pd.DataFrame({"sample": new.cohort.samples}).join(scored.columns)
     if new.applied is None:
-        return table
+        return table.assign(coverage=new.coverage.by_sample, in_training=in_training)
     return table.assign(
         coverage=np.where(choice.by_formula, new.applied.coverage, new.coverage.by_sample),
+        in_training=in_training,
         **by_output("formula", new.applied.sums, new.signature.levels),
         scored_by=np.where(choice.by_formula, "formula", "model"),
         flag=np.where(unlike, _UNLIKE, ""),
