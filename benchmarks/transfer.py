@@ -36,6 +36,11 @@ LEFT_OUT = ("GSE1827",)
 FEWEST_A_CLASS = 12
 CONTROLS = 5
 CONTROL_DRAWS = 20
+WAYS = {
+    "model or formula, by default": {},
+    "--adapt (needs the test cohort)": {"adapt": True},
+    "--adapt --score model": {"adapt": True, "score": "model"},
+}
 ABLATIONS = {
     "no allowance for platforms": {"platform_variance": 0.0},
     "abundance not matched": {"abundance_penalty": 0.0},
@@ -98,7 +103,7 @@ def our_rows(model, cohort, cases, recipe):
     alone = scored(model, cohort, recipe, score="formula")
     rows = {"formula": judged(cases, alone["formula"].to_numpy(), alone["called"].to_numpy())}
     rows["formula, five controls"] = with_controls(model, cohort, cases, recipe)
-    for name, options in {"default": {}, "--adapt (needs the test cohort)": {"adapt": True}}.items():
+    for name, options in WAYS.items():
         scores = scored(model, cohort, recipe, **options)
         rows[name] = judged(cases, scores["score"].to_numpy(), scores["called"].to_numpy())
     return rows

@@ -156,7 +156,7 @@ def test_fibrosis_models_carry_over_to_a_second_cohort():
     assert staged.counts["progressive"] >= 300 and staged.external.validation.performance.value >= 0.45
     model = latentsig.discover(*task.files, **task.options, repeats=1, permutations=0, random_panels=0).model
     with pytest.raises(latentsig.InputError, match="--adapt"):
-        latentsig.predict(model, SECOND[0])
+        latentsig.predict(model, SECOND[0], score="model")
     assert (
         latentsig.predict(
             model, *SECOND, **task.options, adapt=True, random_panels=0, quiet=True

@@ -73,6 +73,12 @@ def test_the_form_of_one_patients_panel_changes_no_call(trained, form):
             assert found.scores[column][0] == pytest.approx(whole[column][place], abs=1e-4)
 
 
+def test_one_patient_may_be_a_series_and_an_empty_one_gets_no_call(trained):
+    assert scores_of(trained.model, NEW.iloc[:, 1])["score"][0] == scores_of(trained.model, NEW)["score"][1]
+    blank = scores_of(trained.model, NEW.assign(S00100=0.0, S00101=np.nan))
+    assert list(np.flatnonzero(blank["predicted"].isna())) == [0, 1]
+
+
 def test_ct_values_stated_as_logs_are_refused(trained):
     with pytest.raises(InputError, match="Give --scale ct"):
         latentsig.predict(trained.model, 36.5 - np.log2(NEW), scale="log")

@@ -62,8 +62,8 @@ def too_few_genes(cohort: Cohort, genes: Array, found: Array) -> InputError:
 def require_formula(signature: Signature, applied: AppliedFormula | None, cohort: Cohort) -> AppliedFormula:
     if applied is None:
         raise InputError(
-            "This signature has no formula: it comes from trend, or from release 0.1.0. Use --adapt for another"
-            " platform, or run discover again."
+            "This signature has no formula: those from trend, from release 0.1.0 or from a single gene have none. Use"
+            " --adapt for another platform, or run discover again."
         )
     if not applied.scored.any():
         raise too_few_genes(cohort, signature.reference.genes[applied.formula.places], applied.found)

@@ -24,7 +24,7 @@ from latentsig.core.signature import COVERAGE_FLOOR, Signature
 
 # Below this share of its importance, the model yields to a formula that has more of its own genes.
 _GOOD_COVERAGE = 0.8
-_LOPSIDED = "the formula shows a case mix far from the training one, which standardising the cohort would erase"
+_LOPSIDED = "the case mix seems far from the training one, which standardising the cohort would erase"
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,11 @@ def _against_the_model(found: NewCohort, applied: AppliedFormula, adapted: bool)
 def _adapting(found: NewCohort, applied: AppliedFormula, asked: bool, journal: Journal) -> Choice:
     require_enough_to_adapt(found.cohort)
     if is_lopsided(applied):
-        return _the_formula(found, _LOPSIDED, journal)
+        journal.decide(
+            f"Scored by the formula, because {_LOPSIDED}. If the mix is like that of training, give --score model;"
+            " --controls would settle it."
+        )
+        return found.everyone(by_formula=True)
     reason = "--score says so" if asked else _against_the_model(found, applied, adapted=True)
     if reason:
         return _the_formula(found, reason, journal, adapted=True)
@@ -94,7 +98,7 @@ def _sample_by_sample(found: NewCohort, applied: AppliedFormula, journal: Journa
     envelope = found.signature.reference.envelope
     limit = np.inf if envelope is None else envelope.limit
     shifted = (root_mean_squares(aligned.stable_departures) > limit) | (aligned.distances > FAR)
-    by_formula = (shifted | (found.coverage.by_sample < COVERAGE_FLOOR)) & applied.scored
+    by_formula = shifted | (found.coverage.by_sample < COVERAGE_FLOOR)
     causes = []
     if (by_formula & shifted).any():
         causes.append("lie further from the training levels than training samples do, as in another laboratory")

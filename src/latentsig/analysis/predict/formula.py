@@ -17,13 +17,14 @@ from latentsig.models.formula import formula_logs, unexplained_scatter, weight_c
 _CUT_SDS = 0.85
 _CUT_GAP = 0.25
 # A sample is unlike training if its sum lies so many SDs beyond every class, or its genes scatter so many times more
-# than training samples do, and more than the genes differ from each other.
+# than training samples do, and by more doublings than platforms do.
 _OUTLYING_SDS = 4
 _OUTLYING_SCATTER = 4
+_PLATFORM_SCATTER = 3
 # A batch's case mix is not the training one if its mean lies so many standard errors away, or the second many while
 # its sums have under this share of their SD in training.
 _PLAINLY_LOPSIDED = 3
-_LOPSIDED = 1.5
+_LOPSIDED = 1.0
 _NARROW = 0.9
 
 
@@ -149,4 +150,4 @@ def unlike_training(applied: AppliedFormula, anchor: Anchor) -> Array:
         return np.asarray(beyond)
     scatter = unexplained_scatter(applied.logs, formula.pattern, formula.means)
     flat = np.ma.masked_invalid(applied.logs).std(axis=1).filled(0) < formula.means.std() / _OUTLYING_SCATTER
-    return np.asarray(beyond | flat | (scatter > max(_OUTLYING_SCATTER * formula.scatter, formula.means.std())))
+    return np.asarray(beyond | flat | (scatter > max(_OUTLYING_SCATTER * formula.scatter, _PLATFORM_SCATTER)))

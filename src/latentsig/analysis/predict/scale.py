@@ -16,6 +16,7 @@ _FEWEST_GENES = 6
 # A direction is plain from this correlation, if that is also so many standard errors from zero.
 _PLAIN_CORRELATION = 0.3
 _PLAIN_Z = 2.5
+_SUGGESTIVE_Z = 1.3
 # With more genes, the values alone show whether they are logged.
 _LARGEST_PANEL = 1000
 # One reading is plainly the better from this log likelihood ratio. Short of it, the training scale is taken if the
@@ -46,10 +47,10 @@ class _Profiles:
         smallest = self.values[self.values > 0].min(initial=np.inf)
         return np.log2(np.maximum(self.values, smallest / 2 if np.isfinite(smallest) else 1))
 
-    def direction(self, logged: bool) -> int:
+    def direction(self, logged: bool, z: float = _PLAIN_Z) -> int:
         """1 if the values plainly rise with the training levels, -1 if they plainly fall, and otherwise 0."""
         r = float(correlation(self.logs(logged), self.training))
-        least = max(_PLAIN_CORRELATION, np.tanh(_PLAIN_Z / np.sqrt(len(self.values) - 3)))
+        least = max(_PLAIN_CORRELATION, np.tanh(z / np.sqrt(len(self.values) - 3)))
         return int(np.sign(r)) if abs(r) > least else 0
 
     def for_linear(self) -> float:
@@ -131,7 +132,8 @@ def reconsidered(signature: Signature, cohort: Cohort) -> Reading:
     if not logged:
         return _settled("linear") if is_logged(cohort.scale) else Reading(again=False)
     direction = profiles.direction(logged)
-    if direction < 0:
+    # A panel in the range of Ct values, for a signature that was not, is far more likely Ct than protein intensities.
+    if direction < 0 or (in_doubt and profiles.direction(logged, _SUGGESTIVE_Z) < 0):
         return _settled("log" if cohort.scale == "ct" else "ct")
     if not is_logged(cohort.scale) or (in_doubt and direction > 0):
         return _settled("log")

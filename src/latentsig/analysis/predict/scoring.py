@@ -20,6 +20,8 @@ from latentsig.models.predictor import predict
 # this share of the SD within a class counts as error.
 _FIRM_Z = 1.28
 _LEAST_ERROR = 0.5
+# It must also change the odds of a case by this factor, which a weak formula seldom does.
+_FIRM_ODDS = 2
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,11 @@ def score_by_formula(signature: Signature, applied: AppliedFormula, anchor: Anch
     columns = kind_of(signature).score_columns(signature.levels, predictions)
     if not anchor.absolute:
         return Scored(predictions, pd.DataFrame(columns))
+    telling = ~unlike & (formula.verdict not in ("none", "confounded"))
     if formula.calibration and signature.threshold:
         log_odds_error = anchor.error[:, 0] * formula.link.weights[0, 0]
         columns["probability"] = _tempered(predictions[:, 0], formula.calibration, log_odds_error, signature.threshold)
+        telling &= np.abs(logit(columns["probability"]) - logit(signature.threshold)) > np.log(_FIRM_ODDS)
     risk_cuts = formula.link.intercept[0] + formula.link.weights[0, 0] * formula.cuts
 
     def calls_at(moved: Array) -> dict[str, Array]:
@@ -85,7 +89,7 @@ def score_by_formula(signature: Signature, applied: AppliedFormula, anchor: Anch
     leading = np.arange(sums.shape[1]) == np.nan_to_num(predictions).argmax(axis=1)[:, None]
     move = _FIRM_Z * np.hypot(anchor.error, _LEAST_ERROR * formula.within) * np.where(leading, 1, -1)
     for name, calls in calls_at(sums).items():
-        firm = (calls_at(sums + move)[name] == calls_at(sums - move)[name]) & ~unlike
+        firm = (calls_at(sums + move)[name] == calls_at(sums - move)[name]) & telling
         columns[name] = pd.Series(calls).where(applied.scored).to_numpy()
         columns["confidence"] = pd.Series(np.where(firm, "firm", "borderline")).where(applied.scored).to_numpy()
     columns["formula_error"] = np.where(applied.scored, anchor.error.max(axis=1), np.nan)

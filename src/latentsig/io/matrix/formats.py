@@ -20,7 +20,9 @@ from latentsig.io.text.workbooks import is_workbook
 
 
 def read_grid(source: Any, journal: Journal) -> Grid:
-    """A matrix from a path, a DataFrame or an AnnData object."""
+    """A matrix from a path, a DataFrame, an AnnData object, or one sample's Series."""
+    if isinstance(source, pd.Series):
+        source = source.to_frame("sample" if source.name is None else source.name)
     if isinstance(source, pd.DataFrame):
         if source.shape[1] > long_tables.MOST_COLUMNS:
             return frames.frame_grid(source, journal)

@@ -27,7 +27,7 @@ def _weight_columns(name: str, columns: list[str]) -> list[str]:
     found = [columns[single]] if single is not None else [c for c in columns if c.startswith(_CLASS_PREFIX)]
     if not found or named_column(columns, *_GENE_NAMES) is None:
         raise InputError(
-            f'{name}: a signature is a model.sig, or a table with the columns "gene" and "weight". It has:'
+            f'{name}: not a signature file, nor a table with the columns "gene" and "weight". It has:'
             f" {examples(columns, 12)}."
         )
     return found
@@ -52,10 +52,12 @@ def read_weights(source: Any, journal: Journal) -> tuple[GeneWeights, ...]:
         name = str(source)
         table = read_table(record(source, journal), journal)
         sole_title = Path(name).name.split(".")[0]
-    else:
+    elif isinstance(source, pd.DataFrame | pd.Series):
         name = "The table of weights"
         table = frame_as_text(pd.DataFrame(source))
         sole_title = "weights"
+    else:
+        raise InputError(f"The signature is a {type(source).__name__}. Give a path, or a DataFrame of gene and weight.")
     columns = list(table.columns)
     weighted = _weight_columns(name, columns)
 
