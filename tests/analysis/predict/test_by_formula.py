@@ -204,7 +204,7 @@ def test_every_kind_of_outcome_has_a_formula_that_scores_a_panel(options, quick,
 
 
 def test_a_published_table_is_validated_as_it_is_written(write):
-    text = "Signature;Gene;Coefficient\npair;GENE00000;1,5\npair;gene00001;-0,5\nset;gene00002;NA\nset;gene00004;NA\n"
+    text = "Signature;Gene;Coefficient\npair;GENE00000;1,5\nPair;gene00001;-0,5\nset;gene00002;NA\nset;gene00004;NA\n"
     path = write("published.csv", text)
     logs = LOGS.iloc[:, 100:]
     options = {"outcome": "status", "levels": "control,case", "random_panels": 0, "quiet": True}

@@ -1,5 +1,6 @@
 """Signatures as tables of `gene` and `weight`, with a `signature` column where one table holds several."""
 
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -80,9 +81,11 @@ def read_weights(source: Any, journal: Journal) -> tuple[GeneWeights, ...]:
 
     outputs = tuple(column.removeprefix(_CLASS_PREFIX) for column in weighted) if len(weighted) > 1 else ()
     signatures = []
-    for title, rows in pd.Series(titles).groupby(titles, sort=False).indices.items():
-        own = _checked(name, str(title), genes[rows], weights[rows], journal)
-        signatures.append(GeneWeights(str(title), genes[rows], symbols[rows], own, outputs))
+    spellings = [unicodedata.normalize("NFKC", title).casefold().rstrip(".") for title in titles]
+    for rows in pd.Series(titles).groupby(spellings, sort=False).indices.values():
+        title = titles[rows[0]]
+        own = _checked(name, title, genes[rows], weights[rows], journal)
+        signatures.append(GeneWeights(title, genes[rows], symbols[rows], own, outputs))
     return tuple(signatures)
 
 
