@@ -200,7 +200,7 @@ def test_every_kind_of_outcome_has_a_formula_that_scores_a_panel(options, quick,
         names = np.array(found.outcome.levels or ("low", "middle", "high"))
         calls = applied.scores["predicted" if found.outcome.levels else "risk_group"]
         assert list(calls) == list(names[np.searchsorted(found.formula.cut, sums[:, 0])])
-        assert calls.value_counts().min() > 10
+        assert min((calls == name).sum() for name in names) > 10
 
 
 def test_a_published_table_is_validated_as_it_is_written(write):

@@ -111,6 +111,17 @@ def test_rising_and_falling_genes_are_matched_on_abundance(quick):
     assert imbalance(quick.formula.abundance_penalty) < 0.3 < 1 < imbalance(0.0)
 
 
+def test_the_held_out_class_means_are_in_the_formulas_own_units(quick):
+    matrix, table = simulate.cohort()
+    matrix.iloc[0:10:2] += 8
+    recipe = quick.changed({"formula.abundance_penalty": 0.0})
+    formula = latentsig.discover(matrix, table, **TWO, recipe=recipe, **UNTESTED).formula
+    sums = formula.table["weight"].to_numpy() @ matrix.loc[formula.table["gene"]]
+    by_class = sums.groupby(table["status"].to_numpy()).mean()[["control", "case"]]
+    assert by_class.mean() > 4
+    np.testing.assert_allclose(formula.saved.level_means[:, 0], by_class, atol=0.7)
+
+
 def test_weights_are_fishers_and_the_least_useful_gene_goes_first():
     covariance = np.diag([1.0, 2, 1, 4]) + 1e6
     sizes = np.array([[2.0], [2], [-2], [0.4]])
