@@ -73,3 +73,8 @@ def column_deviations(x: Array) -> Array:
     mean = x.mean(axis=0)
     squares = sum(np.square(x[rows] - mean).sum(axis=0) for rows in blocks(*x.shape))
     return np.sqrt(squares / len(x))
+
+
+def sums_of_squares(x: Array) -> Array:
+    """Each column's, about its mean."""
+    return column_deviations(x).astype(np.float64) ** 2 * len(x)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -183,3 +186,10 @@ def test_counts_of_one_gene_under_two_ids_are_summed(counted):
     np.testing.assert_allclose(
         latentsig.predict(model, halves).scores["score"], latentsig.predict(model, counts).scores["score"]
     )
+
+
+def test_scoring_does_not_load_jax(discovered, files, tmp_path):
+    latentsig.save_signature(discovered.model, tmp_path / "model.sig")
+    script = "import sys, latentsig; latentsig.predict(*sys.argv[1:], quiet=True); print('jax' in sys.modules)"
+    words = [sys.executable, "-c", script, tmp_path, files / "expr.tsv"]
+    assert subprocess.run(words, capture_output=True, text=True, check=True).stdout == "False\n"

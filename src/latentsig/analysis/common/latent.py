@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from latentsig.analysis.common.variable_genes import choose_variable_genes
-from latentsig.core.arrays import Array, Matrix, column_deviations, largest
+from latentsig.core.arrays import Array, Matrix, largest, sums_of_squares
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Normaliser
 from latentsig.core.recipe import Recipe, UnitSettings
@@ -52,11 +52,6 @@ class TrainingData:
 
     def take(self, rows: Array) -> "TrainingData":
         return training_data(self.latent_space, self.x[rows])
-
-
-def sums_of_squares(x: Array) -> Array:
-    """Each column's, about its mean."""
-    return column_deviations(x).astype(np.float64) ** 2 * len(x)
 
 
 def training_data(latent_space: LatentSpace, x: Array) -> TrainingData:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,8 @@ def annotated_genes(collections: Sequence[GeneSets]) -> Array:
 def membership(genes: Array, collections: Sequence[GeneSets], smallest: int, most: int) -> Membership:
     place = {gene: i for i, gene in enumerate(genes)}
     sets = [(one.name, name, members) for one in collections for name, members in one.sets.items()]
-    columns = np.array([place.get(gene, -1) for _, _, members in sets for gene in members], np.intp)
+    listed = chain.from_iterable(members for _, _, members in sets)
+    columns = np.fromiter(map(place.get, listed, repeat(-1)), np.intp)
     rows = np.repeat(np.arange(len(sets)), [len(members) for _, _, members in sets])
     found = columns >= 0
     matrix = csr_array((np.ones(found.sum()), (rows[found], columns[found])), (len(sets), len(genes)))

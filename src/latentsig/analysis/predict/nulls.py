@@ -4,11 +4,10 @@ from functools import reduce
 
 import numpy as np
 
-from latentsig.analysis.common.latent import sums_of_squares
 from latentsig.analysis.common.outcomes import metric_of, shortage, stratified_folds
 from latentsig.analysis.common.panels import GeneMoments, draw_panels, fit_panel
 from latentsig.analysis.common.performance import Null
-from latentsig.core.arrays import Array
+from latentsig.core.arrays import Array, sums_of_squares
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.fitted import Normaliser
 from latentsig.core.parallel import Runner
