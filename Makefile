@@ -8,7 +8,7 @@ demo: $(VENV)/.installed
 	$(BIN)/latentsig demo --out demo --force
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -30,6 +30,11 @@ QUICK = {
 }
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_docs.py", "test_real_data.py"))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("shared") and not DATA.exists():
         pytest.skip("the real cohorts are not at hand")
