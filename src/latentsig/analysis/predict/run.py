@@ -18,7 +18,7 @@ from latentsig.analysis.predict.formula import (
 )
 from latentsig.analysis.predict.inputs import Request
 from latentsig.analysis.predict.result import Prediction
-from latentsig.analysis.predict.scoring import Scored, merged, score_by_formula, score_by_model
+from latentsig.analysis.predict.scoring import SampleScores, merged, score_by_formula, score_by_model
 from latentsig.analysis.predict.validation import validate, validation_set
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort
@@ -30,7 +30,9 @@ from latentsig.core.signature import COVERAGE_FLOOR, GeneWeights, Signature
 _UNLIKE = "unlike the training samples"
 
 
-def _by_model(new: NewCohort, choice: Choice, request: Request, recipe: Recipe, journal: Journal) -> Scored | None:
+def _by_model(
+    new: NewCohort, choice: Choice, request: Request, recipe: Recipe, journal: Journal
+) -> SampleScores | None:
     if choice.by_formula.all():
         return None
     signature = new.signature
@@ -77,7 +79,9 @@ def _gene_table(new: NewCohort, mostly_formula: bool) -> tuple[pd.DataFrame, lis
     return checks.weight_table(table, matches, new.applied.found, new.cohort), matches
 
 
-def _score_table(new: NewCohort, choice: Choice, scored: Scored, unlike: Array, in_training: Array) -> pd.DataFrame:
+def _score_table(
+    new: NewCohort, choice: Choice, scored: SampleScores, unlike: Array, in_training: Array
+) -> pd.DataFrame:
     table = pd.DataFrame({"sample": new.cohort.samples}).join(scored.columns)
     if new.applied is None:
         return table.assign(coverage=new.coverage.by_sample, in_training=in_training)

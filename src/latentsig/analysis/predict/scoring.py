@@ -25,7 +25,7 @@ _FIRM_ODDS = 2
 
 
 @dataclass(frozen=True)
-class Scored:
+class SampleScores:
     """Samples x outputs of `predictions`, and the `columns` of `scores.tsv` that follow from them."""
 
     predictions: Array
@@ -50,14 +50,14 @@ def _named_calls(signature: Signature, predictions: Array, risk_cuts: Array) -> 
     return {}
 
 
-def score_by_model(signature: Signature, x: Array) -> Scored:
+def score_by_model(signature: Signature, x: Array) -> SampleScores:
     model = signature.model
     predictions = stage_scores(model, x)[:, None] if isinstance(model, StageModel) else predict(model, x)
     columns = kind_of(signature).score_columns(signature.levels, predictions)
     if signature.calibration:
         columns["probability"] = calibrated(predictions[:, 0], signature.calibration)
     columns |= _named_calls(signature, predictions, np.array(signature.risk_cuts))
-    return Scored(predictions, pd.DataFrame(columns))
+    return SampleScores(predictions, pd.DataFrame(columns))
 
 
 def _tempered(scores: Array, calibration: tuple[float, float], log_odds_error: Array, share: float) -> Array:
@@ -68,13 +68,13 @@ def _tempered(scores: Array, calibration: tuple[float, float], log_odds_error: A
     return np.asarray(expit(logit(share) + (log_odds - logit(share)) / np.sqrt(1 + np.pi / 8 * error**2)))
 
 
-def score_by_formula(signature: Signature, applied: AppliedFormula, anchor: Anchor, unlike: Array) -> Scored:
+def score_by_formula(signature: Signature, applied: AppliedFormula, anchor: Anchor, unlike: Array) -> SampleScores:
     formula = applied.formula
     sums = applied.sums - anchor.offset
     predictions = predict_linear(formula.link, sums)
     columns = kind_of(signature).score_columns(signature.levels, predictions)
     if not anchor.absolute:
-        return Scored(predictions, pd.DataFrame(columns))
+        return SampleScores(predictions, pd.DataFrame(columns))
     telling = ~unlike & (formula.verdict not in ("none", "confounded"))
     if formula.calibration and signature.threshold:
         log_odds_error = anchor.error[:, 0] * formula.link.weights[0, 0]
@@ -93,13 +93,13 @@ def score_by_formula(signature: Signature, applied: AppliedFormula, anchor: Anch
         columns[name] = pd.Series(calls).where(applied.scored).to_numpy()
         columns["confidence"] = pd.Series(np.where(firm, "firm", "borderline")).where(applied.scored).to_numpy()
     columns["formula_error"] = np.where(applied.scored, anchor.error.max(axis=1), np.nan)
-    return Scored(predictions, pd.DataFrame(columns))
+    return SampleScores(predictions, pd.DataFrame(columns))
 
 
-def merged(by_model: Scored | None, by_formula: Scored | None, takes_formula: Array) -> Scored:
+def merged(by_model: SampleScores | None, by_formula: SampleScores | None, takes_formula: Array) -> SampleScores:
     """Each sample's own score. Those that no sample takes are None."""
     parts = [(part, rows) for part, rows in ((by_model, ~takes_formula), (by_formula, takes_formula)) if part]
     predictions = parts[0][0].predictions.astype(np.float64)
     for part, rows in parts:
         predictions[rows] = part.predictions[rows]
-    return Scored(predictions, pd.concat([part.columns[rows] for part, rows in parts]).sort_index())
+    return SampleScores(predictions, pd.concat([part.columns[rows] for part, rows in parts]).sort_index())
