@@ -26,13 +26,17 @@ def principal_axes(x: Array, count: int) -> tuple[Array, Array]:
     return axes * signs, variances[top] / variances.sum()
 
 
+def robust_sd(values: Array) -> float:
+    """From the median absolute deviation."""
+    return _SD_PER_MAD * float(np.median(np.abs(values - np.median(values))))
+
+
 def outlier_scores(x: Array) -> Array:
     """How far each row lies from the median profile, in robust SDs of the log distance."""
     profile = np.median(x[sample_rows(len(x), _MOST_IN_MEDIAN)], axis=0)
     distances = np.log(np.abs(x - profile).mean(axis=1) + 1e-12)
     excess = distances - np.median(distances)
-    robust_sd = _SD_PER_MAD * float(np.median(np.abs(excess)))
-    return excess / max(robust_sd, _SMALLEST_LOG_SD)
+    return excess / max(robust_sd(distances), _SMALLEST_LOG_SD)
 
 
 def ward_tree(x: Array) -> Array:

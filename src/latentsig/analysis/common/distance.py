@@ -9,7 +9,7 @@ import numpy as np
 from latentsig.core.arrays import Array, largest, row_medians
 from latentsig.core.signature import Envelope
 from latentsig.preprocess.normalise import spread_of
-from latentsig.stats.structure import principal_axes
+from latentsig.stats.structure import principal_axes, robust_sd
 
 _STABLE_SHARE = 0.25
 _FEWEST_STABLE = 300
@@ -24,7 +24,6 @@ _FURTHEST = 3
 _LIMIT_SDS = 3.5
 _COVERED_SHARE = 0.99
 _FOLDS = 4
-_SD_PER_MAD = 1.4826
 
 
 def log_spreads(logs: Array) -> Array:
@@ -73,7 +72,6 @@ def fit_envelope(logs: Array, levels: Array, spreads: Array, groups: Array) -> E
         envelope = _envelope(known, known_levels, known_spreads)
         distances[held_out] = root_mean_squares(departures(envelope, logs[held_out], known_levels, known_spreads))
     log_distances = np.log(np.maximum(distances, 1e-6))
-    middle = np.median(log_distances)
-    deviation = _SD_PER_MAD * np.median(np.abs(log_distances - middle))
-    limit = np.exp(max(middle + _LIMIT_SDS * deviation, np.quantile(log_distances, _COVERED_SHARE)))
+    outlying = np.median(log_distances) + _LIMIT_SDS * robust_sd(log_distances)
+    limit = np.exp(max(outlying, np.quantile(log_distances, _COVERED_SHARE)))
     return _envelope(logs, levels, spreads, float(limit))

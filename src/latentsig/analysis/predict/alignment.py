@@ -101,10 +101,16 @@ def _distances(reference: Reference, fitted: Normaliser, values: Array, measured
     return distances, stable_departures
 
 
+def reference_places(signature: Signature, cohort: Cohort) -> list[list[int]]:
+    """The cohort's columns for each of the reference's genes."""
+    reference = signature.reference
+    return crosswalk(reference.genes, reference.symbols, cohort.genes, cohort.symbols)
+
+
 def align(signature: Signature, cohort: Cohort) -> Aligned:
     reference = signature.reference
     fitted = reference.normaliser
-    places = crosswalk(reference.genes, reference.symbols, cohort.genes, cohort.symbols)
+    places = reference_places(signature, cohort)
     values = gathered(cohort.values[:], places, fitted.scale == "counts")
     measured = np.asarray(~np.isnan(values).all(axis=0))
     targeted = _is_targeted(signature, measured)

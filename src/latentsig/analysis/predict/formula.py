@@ -61,7 +61,7 @@ def apply_formula(signature: Signature, aligned: Aligned, cohort: Cohort) -> App
         return None
     places = [aligned.places[place] for place in formula.places]
     logs = formula_logs(gathered(cohort.values[:], places, summed=cohort.scale == "counts"), cohort.scale)
-    centred = is_centred(signature, cohort)
+    centred = is_centred(signature, cohort, aligned.places)
     expected = np.zeros(len(places)) if centred else formula.means
     sums = weighted_sums(logs, formula.weights, expected)
     coverage = weight_covered(logs, formula.weights)

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from latentsig.analysis.predict.alignment import reference_places
 from latentsig.core.arrays import Array, row_medians, sample_rows
 from latentsig.core.cohort import LAST_CYCLE, Cohort, ScaleHint, could_be_ct, is_logged
 from latentsig.core.errors import InputError
 from latentsig.core.signature import Signature
-from latentsig.genes.crosswalk import crosswalk, gathered
+from latentsig.genes.crosswalk import gathered
+from latentsig.models.formula import formula_logs
 from latentsig.stats.basics import correlation
 
 _PROBED_SAMPLES = 50
@@ -44,8 +46,7 @@ class _Profiles:
     def logs(self, logged: bool) -> Array:
         if logged:
             return self.values
-        smallest = self.values[self.values > 0].min(initial=np.inf)
-        return np.log2(np.maximum(self.values, smallest / 2 if np.isfinite(smallest) else 1))
+        return np.nan_to_num(formula_logs(self.values[None], "linear")[0])
 
     def direction(self, logged: bool, z: float = _PLAIN_Z) -> int:
         """1 if the values plainly rise with the training levels, -1 if they plainly fall, and otherwise 0."""
@@ -61,10 +62,9 @@ class _Profiles:
         return float(len(logs) * np.log((as_logs + 1e-9) / (as_linear + 1e-9)))
 
 
-def _profiles(signature: Signature, cohort: Cohort) -> _Profiles | None:
+def _profiles(signature: Signature, cohort: Cohort, places: list[list[int]]) -> _Profiles | None:
     """None if too few genes are shared."""
     reference = signature.reference
-    places = crosswalk(reference.genes, reference.symbols, cohort.genes, cohort.symbols)
     probe = cohort.values[sample_rows(len(cohort.samples), _PROBED_SAMPLES)]
     values = row_medians(gathered(probe, places, summed=False).T).astype(np.float64)
     shared = ~np.isnan(values)
@@ -122,7 +122,7 @@ def reconsidered(signature: Signature, cohort: Cohort) -> Reading:
     """A second opinion on a cohort whose scale was inferred, with the benefit of the doubt given to logs."""
     typical = float(np.nanmedian(cohort.values[sample_rows(len(cohort.samples), _PROBED_SAMPLES)]))
     in_doubt = cohort.scale == "log" and could_be_ct(typical) and not training_hint(signature)
-    profiles = _profiles(signature, cohort)
+    profiles = _profiles(signature, cohort, reference_places(signature, cohort))
     if profiles is None or not profiles.telling:
         return Reading(in_doubt)
     logged = is_logged(cohort.scale)
@@ -142,7 +142,7 @@ def reconsidered(signature: Signature, cohort: Cohort) -> Reading:
 
 def require_rising(signature: Signature, cohort: Cohort) -> None:
     """Refuse a stated scale under which the values run against the training levels."""
-    profiles = _profiles(signature, cohort)
+    profiles = _profiles(signature, cohort, reference_places(signature, cohort))
     if profiles is None or not profiles.telling or profiles.direction(is_logged(cohort.scale)) >= 0:
         return
     cause, remedy = ("as logs taken for Ct do", "log") if cohort.scale == "ct" else ("as Ct values do", "ct")
@@ -152,10 +152,12 @@ def require_rising(signature: Signature, cohort: Cohort) -> None:
     )
 
 
-def is_centred(signature: Signature, cohort: Cohort) -> bool:
+def is_centred(signature: Signature, cohort: Cohort, places: list[list[int]]) -> bool:
     """Whether these are ratios or z-scores, in which a gene's level says nothing of its abundance."""
-    profiles = _profiles(signature, cohort)
-    if profiles is None or cohort.scale in ("counts", "ct"):
+    if cohort.scale in ("counts", "ct"):
+        return False
+    profiles = _profiles(signature, cohort, places)
+    if profiles is None:
         return False
     logs = profiles.logs(is_logged(cohort.scale))
     around_zero = bool(abs(logs.mean()) <= max(logs.std(), 0.5))

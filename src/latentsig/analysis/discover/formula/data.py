@@ -60,8 +60,9 @@ def _gaps(probe: Array, scale: str) -> Array:
 def _are_centred(probe: Array, scale: str, moments: GeneMoments) -> bool:
     """Whether these are ratios or z-scores: around zero, with genes that differ little more than samples do."""
     typical = np.median(moments.deviations)
-    around_zero = scale == "log" and abs(np.nanmedian(probe)) < typical
-    return bool(around_zero and moments.means.std() < _CENTRED_SPREAD * typical)
+    if scale != "log" or not moments.means.std() < _CENTRED_SPREAD * typical:
+        return False
+    return bool(abs(np.nanmedian(probe)) < typical)
 
 
 def _well_expressed(probe: Array, scale: str, abundance: Array, settings: FormulaSettings) -> Array:
