@@ -15,8 +15,9 @@ from benchmarks.measure import in_r
 from latentsig.analysis.common.latent import with_components
 from latentsig.analysis.common.outcomes import metric_of
 from latentsig.analysis.discover.cross_validation import repeated_folds
-from latentsig.analysis.discover.design import Question, design_study
+from latentsig.analysis.discover.design import design_study
 from latentsig.analysis.discover.fit import fit_signature
+from latentsig.analysis.discover.inputs import Question
 from latentsig.analysis.discover.study import Fold, Split
 from latentsig.core.arrays import largest
 from latentsig.core.journal import Journal
@@ -105,7 +106,7 @@ def main():
         stability = {}
         for name, task in tasks.items():
             cohort, outcome = task.read()
-            _, study = design_study(cohort, Question(outcome), recipe, "cpu", Journal())
+            study = design_study(cohort, Question(outcome), recipe, "cpu", Journal()).study
             accuracy[name] = pd.DataFrame(Runner().map(fold_scores, study, splits_of(study), name)).mean()
             stability[name] = pd.DataFrame(Runner().map(overlaps, study, range(6), name)).mean()
         for what, found in (("mean AUROC", accuracy), ("overlap between halves", stability)):

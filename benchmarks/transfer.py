@@ -1,6 +1,7 @@
-"""One cohort trains and every other of its family tests, beside the peers; then the formula inside one cohort.
+"""Signatures in other cohorts of their family, beside the peers: trained on one cohort, and on all but the one that
+tests. Then the formula inside one cohort.
 
-Usage: python -m benchmarks.transfer [--seed N] [--only transfer|within]
+Usage: python -m benchmarks.transfer [--seed N] [--only transfer|pooled|within]
 """
 
 import argparse
@@ -13,11 +14,11 @@ import pandas as pd
 
 import latentsig
 from benchmarks.cohorts import DATA, TUNED_ON
-from benchmarks.transfer_peers import PEERS
-from latentsig.analysis.discover.design import Question, design_study
+from benchmarks.transfer_peers import PEERS, Labelled
+from latentsig.analysis.discover.design import design_study
 from latentsig.analysis.discover.final import fit_final
-from latentsig.analysis.discover.formula.data import RawSamples, formula_data
 from latentsig.analysis.discover.formula.fit import fit_formula
+from latentsig.analysis.discover.inputs import Question
 from latentsig.analysis.discover.interpretation import Knowledge
 from latentsig.analysis.discover.run import discover
 from latentsig.analysis.predict.inputs import Request
@@ -53,11 +54,23 @@ ABLATIONS = {
 }
 
 
+POOLED_ABLATIONS = {
+    "every gene's level equally doubted": {"offset_prior": 1e6, "shared_offset": 0.0},
+    "no allowance for laboratories": {"offset_weight": 0.0, "shared_offset": 0.0},
+    "offsets' covariance ignored": {"shared_offset": 0.0},
+    "50 genes": {"genes": 50},
+}
+
+
+def files_of(name, key):
+    folder = DATA / "families" / name / key
+    return folder / "expression.tsv.gz", folder / "samples.tsv"
+
+
 def read_family(name):
     """Each cohort's samples that have the outcome, on the genes that the family shares, with that outcome."""
-    folders = [path for path in sorted((DATA / "families" / name).iterdir()) if path.is_dir()]
-    files = {path.name: (path / "expression.tsv.gz", path / "samples.tsv") for path in folders}
-    cohorts = {key: read_cohort(*pair, Journal()) for key, pair in files.items() if key not in LEFT_OUT}
+    keys = [path.name for path in sorted((DATA / "families" / name).iterdir()) if path.is_dir()]
+    cohorts = {key: read_cohort(*files_of(name, key), Journal()) for key in keys if key not in LEFT_OUT}
     shared = reduce(np.intersect1d, [cohort.genes for cohort in cohorts.values()])
     family = {}
     for key, cohort in cohorts.items():
@@ -130,12 +143,13 @@ def trust_row(model, cohort, cases, recipe):
 
 
 def ablated(cohort, outcome, recipe):
-    _, study = design_study(cohort, Question(outcome), recipe, "cpu", Journal())
+    study = design_study(cohort, Question(outcome), recipe, "cpu", Journal()).study
     training, scores = fit_final(study, None, Journal())
     formulas = {}
     for name, changes in ABLATIONS.items():
-        settings = recipe.changed({f"formula.{key}": value for key, value in changes.items()}).formula
-        data = formula_data(training, scores.formula.data.raw, study.noncoding, settings)
+        changed = replace(study, recipe=recipe.changed({f"formula.{key}": value for key, value in changes.items()}))
+        settings = changed.recipe.formula
+        data = changed.formula_data(training, np.arange(len(study.groups)))
         formulas[f"formula: {name}"] = fit_formula(data, study.outcome, scores.signature, settings)
     return formulas
 
@@ -151,10 +165,12 @@ def pairs_of(family, key, recipe):
         cases = truth.values == 1
         rows = our_rows(model, test, cases, recipe)
         for name, peer in PEERS.items():
-            scores = peer(plain_logs(cohort), outcome.values == 1, plain_logs(test))
+            scores = peer([Labelled(plain_logs(cohort), outcome.values == 1)], plain_logs(test))
             rows[name] = judged(cases, scores, scores > 0)
         for name, formula in formulas.items():
-            scores = formula.predict(RawSamples(test.values, np.arange(len(cases)), formula.data.raw.kept, test.scale))
+            scores = formula.predict(
+                [replace(formula.data.raw[0], values=test.values, rows=np.arange(len(cases)), scale=test.scale)]
+            )
             rows[name] = judged(cases, scores[:, 0], scores[:, 0] > model.threshold)
         yield pd.DataFrame(rows).T, trust_row(model, test, cases, recipe)
 
@@ -175,6 +191,62 @@ def transfer(recipe):
     print(pd.DataFrame(trust).assign(mean=lambda table: table.mean(axis=1)).round(2).to_string(), flush=True)
 
 
+def as_given(family):
+    """The cohorts as `discover` takes them."""
+    return {
+        key: {
+            "expression": pd.DataFrame(cohort.values.T, cohort.genes, cohort.samples),
+            "samples": cohort.clinical.rename_axis("id"),
+            "scale": cohort.scale,
+        }
+        for key, (cohort, _) in family.items()
+    }
+
+
+def pooled_search(name, cohorts, recipe):
+    outcome, levels = FAMILIES[name]
+    return latentsig.discover(cohorts=cohorts, outcome=outcome, levels=levels, recipe=recipe, sets={}, quiet=True)
+
+
+def left_out_rows(name, family, key, recipe):
+    """The signature is saved without the cohort ever having been read, and `predict` scores it."""
+    test, truth = family[key]
+    cases = truth.values == 1
+    others = {other: pair for other, pair in family.items() if other != key}
+    rows = our_rows(pooled_search(name, as_given(others), recipe).model, test, cases, recipe)
+    del rows["model or formula, by default"]
+    training = [Labelled(plain_logs(cohort), outcome.values == 1) for cohort, outcome in others.values()]
+    for peer_name, peer in PEERS.items():
+        scores = peer(training, plain_logs(test))
+        rows[peer_name] = judged(cases, scores, scores > 0)
+    return pd.DataFrame(rows).T
+
+
+def own_figures(name, cohorts, recipe):
+    table = pooled_search(name, cohorts, recipe).by_cohort
+    return {"auroc": table["value"].mean(), "calls": table["balanced_accuracy"].mean()}
+
+
+def pooled(recipe):
+    recipe = recipe.changed({"evaluation.permutations": 0, "evaluation.random_panels": 0})
+    figures = {}
+    for name in FAMILIES:
+        family = read_family(name)
+        outside = sum(left_out_rows(name, family, key, recipe) for key in family) / len(family)
+        files = {key: files_of(name, key) for key in family}
+        own = {
+            "by_cohort.tsv": own_figures(name, as_given(family), recipe),
+            "by_cohort.tsv, every gene of every cohort": own_figures(name, files, recipe),
+        }
+        for title, changes in POOLED_ABLATIONS.items():
+            changed = recipe.changed({f"formula.{key}": value for key, value in changes.items()})
+            own[f"by_cohort.tsv: {title}"] = own_figures(name, as_given(family), changed)
+        figures[name] = pd.concat([outside, pd.DataFrame(own).T])
+        print(f"{name}: {len(family)} cohorts, each left out", flush=True)
+    figures["mean"] = sum(figures.values()) / len(figures)
+    print(pd.concat(figures, axis=1).round(3).to_string(), flush=True)
+
+
 def within(recipe):
     columns = {}
     for name, task in TUNED_ON.items():
@@ -190,11 +262,11 @@ def within(recipe):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2028)
-    parser.add_argument("--only", choices=("transfer", "within"))
+    parser.add_argument("--only", choices=("transfer", "pooled", "within"))
     arguments = parser.parse_args()
     recipe = latentsig.load_recipe().changed({"seed": arguments.seed})
     warnings.simplefilter("ignore", FutureWarning)
-    for part in (transfer, within):
+    for part in (transfer, pooled, within):
         if arguments.only in (None, part.__name__):
             part(recipe)
 

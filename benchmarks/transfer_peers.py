@@ -1,27 +1,58 @@
 """Other ways to carry a two-class signature to another cohort, written from their descriptions.
 
-Each takes the training logs, the training cases and the test logs, and gives scores that are positive for a case.
+Each takes the training cohorts and the test logs, and gives scores that are positive for a case.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.stats import false_discovery_control, norm, rankdata
+from scipy.stats import false_discovery_control, rankdata
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 
 from latentsig.core.arrays import largest
+from latentsig.stats.effect_sizes import fit_slopes
+from latentsig.stats.meta import random_effects
 from latentsig.stats.metrics import auroc
 
 
-def hedges(x, cases):
-    """Each gene's g, and its z."""
-    sizes = cases.sum(), (~cases).sum()
-    pooled = (sizes[0] * x[cases].var(axis=0) + sizes[1] * x[~cases].var(axis=0)) / (len(x) - 2)
-    g = (x[cases].mean(axis=0) - x[~cases].mean(axis=0)) / np.sqrt(pooled + 1e-12) * (1 - 3 / (4 * len(x) - 9))
-    return g, g / np.sqrt(1 / sizes[0] + 1 / sizes[1] + g**2 / (2 * len(x)))
+class Labelled(NamedTuple):
+    x: np.ndarray
+    cases: np.ndarray
+
+    @property
+    def smaller_class(self):
+        return min(self.cases.sum(), (~self.cases).sum())
+
+    @property
+    def class_weights(self):
+        """Each class weighs the same."""
+        return len(self.cases) / 2 / np.where(self.cases, self.cases.sum(), (~self.cases).sum())
 
 
-def cut_by_logistic(train_scores, cases, test_scores):
-    model = LogisticRegression(C=1e4, class_weight="balanced").fit(train_scores[:, None], cases)
-    return model.decision_function(test_scores[:, None])
+def hedges(cohorts):
+    """Cohorts x genes of g and of its variance. A constant gene has no effect."""
+    found = [fit_slopes(one.x, one.cases.astype(float)).standardised() for one in cohorts]
+    return np.nan_to_num([one.effects for one in found]), np.nan_to_num([one.variances for one in found], nan=1)
+
+
+def fixed_effect(cohorts):
+    """Each gene's pooled g, and its z."""
+    g, variances = hedges(cohorts)
+    precision = (1 / variances).sum(axis=0)
+    pooled = (g / variances).sum(axis=0) / precision
+    return pooled, pooled * np.sqrt(precision)
+
+
+def averaged(cohorts, function):
+    return np.average([function(one) for one in cohorts], axis=0, weights=[one.smaller_class for one in cohorts])
+
+
+def cut_by_logistic(cohorts, score, test):
+    scores = np.concatenate([score(one.x) for one in cohorts])
+    cases = np.concatenate([one.cases for one in cohorts])
+    weights = np.concatenate([one.class_weights for one in cohorts])
+    model = LogisticRegression(C=1e4).fit(scores[:, None], cases, weights)
+    return model.decision_function(score(test)[:, None])
 
 
 def rising_less_falling(x, genes, signs):
@@ -29,42 +60,50 @@ def rising_less_falling(x, genes, signs):
     return np.sum(sides, axis=0)
 
 
-def by_signs(x, cases, test, genes, signs):
-    return cut_by_logistic(rising_less_falling(x, genes, signs), cases, rising_less_falling(test, genes, signs))
+def by_signs(cohorts, test, genes, signs):
+    return cut_by_logistic(cohorts, lambda x: rising_less_falling(x, genes, signs), test)
 
 
-def filtered(x, cases):
-    """Up to 200 genes with q < 0.05 and |g| > 0.6; the best 20 where fewer pass."""
-    g, z = hedges(x, cases)
-    passing = (false_discovery_control(2 * norm.sf(np.abs(z))) < 0.05) & (np.abs(g) > 0.6)
-    genes = largest(np.abs(z), int(np.clip(passing.sum(), 20, 200)))
-    return genes, np.sign(g[genes])
+def filtered(cohorts):
+    """Up to 200 genes with q < 0.05 and |g| > 0.6 by random effects; the best 20 where fewer pass."""
+    pooled = random_effects(*hedges(cohorts))
+    passing = (false_discovery_control(pooled.p) < 0.05) & (np.abs(pooled.effect) > 0.6)
+    genes = largest(np.abs(pooled.z), int(np.clip(passing.sum(), 20, 200)))
+    return genes, np.sign(pooled.effect[genes])
 
 
-def filter_only(x, cases, test):
-    return by_signs(x, cases, test, *filtered(x, cases))
+def filter_only(cohorts, test):
+    return by_signs(cohorts, test, *filtered(cohorts))
 
 
-def forward_search(x, cases, test):
-    genes, signs = filtered(x, cases)
+def forward_search(cohorts, test):
+    genes, signs = filtered(cohorts)
+
+    def weighted_auroc(trial):
+        values = [auroc(one.cases, rising_less_falling(one.x, genes[trial], signs[trial])) for one in cohorts]
+        return np.average(values, weights=[len(one.cases) for one in cohorts])
+
     chosen = []
     best = 0
     while len(chosen) < len(genes):
         trials = [[*chosen, place] for place in range(len(genes)) if place not in chosen]
-        values = [auroc(cases, rising_less_falling(x, genes[trial], signs[trial])) for trial in trials]
+        values = [weighted_auroc(trial) for trial in trials]
         if max(values) <= best:
             break
         best = max(values)
         chosen = trials[np.argmax(values)]
-    return by_signs(x, cases, test, genes[chosen], signs[chosen])
+    return by_signs(cohorts, test, genes[chosen], signs[chosen])
 
 
-def top_scoring_pairs(x, cases, test):
+def class_gap(values, cases):
+    return values[cases].mean(axis=0) - values[~cases].mean(axis=0)
+
+
+def top_scoring_pairs(cohorts, test):
     """Nine disjoint pairs among the 100 best genes by Wilcoxon's test, and a majority vote."""
-    ranks = rankdata(x, axis=0)
-    genes = largest(np.abs(ranks[cases].mean(axis=0) - ranks[~cases].mean(axis=0)), 100)
-    above = x[:, genes, None] > x[:, None, genes]
-    gains = above[cases].mean(axis=0) - above[~cases].mean(axis=0)
+    wilcoxon = averaged(cohorts, lambda one: class_gap(rankdata(one.x, axis=0) / len(one.x), one.cases))
+    genes = largest(np.abs(wilcoxon), 100)
+    gains = averaged(cohorts, lambda one: class_gap(one.x[:, genes, None] > one.x[:, None, genes], one.cases))
     votes = np.zeros(len(test))
     for _ in range(9):
         high, low = np.unravel_index(gains.argmax(), gains.shape)
@@ -82,39 +121,45 @@ def profile_ranks(x):
     return rankdata(x, axis=1) / x.shape[1]
 
 
-def singscore_like(x, cases, test):
-    return by_signs(profile_ranks(x), cases, profile_ranks(test), *ends(hedges(x, cases)[1], 25))
+def transformed(cohorts, function):
+    return [Labelled(function(one.x), one.cases) for one in cohorts]
 
 
-def equal_weights(x, cases, test):
-    """Ten rising and ten falling genes, chosen on ranks."""
-    ranks = profile_ranks(x)
-    gap = ranks[cases].mean(axis=0) - ranks[~cases].mean(axis=0)
-    within = (ranks[cases].var(axis=0, ddof=1) + ranks[~cases].var(axis=0, ddof=1)) / 2
-    z = np.abs(hedges(ranks, cases)[1])
-    merits = gap / np.sqrt(within + 0.1**2) * np.minimum(1, z / np.quantile(z, 0.99))
-    return by_signs(x, cases, test, *ends(merits, 10))
+def singscore_like(cohorts, test):
+    return by_signs(transformed(cohorts, profile_ranks), profile_ranks(test), *ends(fixed_effect(cohorts)[1], 25))
+
+
+def equal_weights(cohorts, test):
+    """Ten rising and ten falling genes, chosen on ranks, that move by more than laboratories disagree about them."""
+    ranked = transformed(cohorts, profile_ranks)
+    gap = averaged(ranked, lambda one: class_gap(one.x, one.cases))
+    within = averaged(ranked, lambda one: sum(one.x[rows].var(axis=0, ddof=1) for rows in (one.cases, ~one.cases)) / 2)
+    midpoints = np.array([one.class_weights @ one.x / len(one.x) for one in ranked])
+    between = (len(ranked) * midpoints.var(axis=0) + 2 * 0.1**2) / (len(ranked) + 1)
+    z = np.abs(fixed_effect(ranked)[1])
+    merits = gap / np.sqrt(within + between) * np.minimum(1, z / np.quantile(z, 0.99))
+    return by_signs(cohorts, test, *ends(merits, 10))
 
 
 def z_scored(x):
     return (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-9)
 
 
-def z_scored_sum(x, cases, test):
-    g, z = hedges(x, cases)
+def z_scored_sum(cohorts, test):
+    g, z = fixed_effect(cohorts)
     genes = largest(np.abs(z), 50)
-    return cut_by_logistic(z_scored(x[:, genes]) @ g[genes], cases, z_scored(test[:, genes]) @ g[genes])
+    return cut_by_logistic(cohorts, lambda x: z_scored(x[:, genes]) @ g[genes], test)
 
 
-def z_scored_lasso(x, cases, test):
-    genes = largest(np.abs(hedges(x, cases)[1]), 500)
+def z_scored_lasso(cohorts, test):
+    genes = largest(np.abs(fixed_effect(cohorts)[1]), 500)
     penalties = np.geomspace(0.2, 5, 5)
     model = LogisticRegressionCV(
         Cs=penalties, cv=4, l1_ratios=[1], solver="liblinear", scoring="neg_log_loss", class_weight="balanced"
     )
-    return (
-        model.set_params(random_state=0).fit(z_scored(x[:, genes]), cases).decision_function(z_scored(test[:, genes]))
-    )
+    x = np.vstack([z_scored(one.x[:, genes]) for one in cohorts])
+    model.set_params(random_state=0).fit(x, np.concatenate([one.cases for one in cohorts]))
+    return model.decision_function(z_scored(test[:, genes]))
 
 
 PEERS = {

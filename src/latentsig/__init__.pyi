@@ -24,6 +24,7 @@ from .api.results.embed import EmbedResult as EmbedResult
 from .api.results.enrich import EnrichResult as EnrichResult
 from .api.results.fetch import FetchResult as FetchResult
 from .api.results.inspect import InspectResult as InspectResult
+from .api.results.inspect_cohorts import InspectCohortsResult as InspectCohortsResult
 from .api.results.literature import LiteratureResult as LiteratureResult
 from .api.results.network import NetworkResult as NetworkResult
 from .api.results.predict import PredictResult as PredictResult

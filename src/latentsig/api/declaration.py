@@ -22,6 +22,8 @@ class Option(NamedTuple):
     description: str = ""
     # The command line takes it several times, where other lists are joined by commas.
     repeatable: bool = False
+    # On the command line it is an argument without a flag, though it may be left out.
+    positional: bool = False
     # It says which cohort to read, or how.
     reads_cohort: bool = False
     # Its path is written, where every other path is an input.
@@ -108,7 +110,8 @@ def _parameter(declared: inspect.Parameter, namespace: dict[str, Any], docstring
         name=declared.name,
         types=tuple(member for member in members if member is not NoneType),
         default=declared.default,
-        is_argument=declared.kind is not declared.KEYWORD_ONLY and declared.default is declared.empty,
+        is_argument=declared.kind is not declared.KEYWORD_ONLY
+        and (option.positional or declared.default is declared.empty),
         description=docstring_says or option.description,
         option=option,
         marks=tuple(marks),

@@ -1,6 +1,7 @@
 """Reading the cohort and the signature that a command's options name."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 
@@ -13,7 +14,7 @@ from latentsig.core.cohort import Cohort, ScaleHint
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Input, Journal
 from latentsig.core.signature import GeneWeights, Signature
-from latentsig.io.cohorts import AS_LOGS, read_cohort
+from latentsig.io.cohorts import AS_LOGS, read_cohort, read_gene_ids
 from latentsig.io.knowledge.annotation import Annotation, read_annotation
 from latentsig.io.samples.columns import Clinical
 from latentsig.io.signature.file import is_signature_file, load_signature, signature_path
@@ -34,6 +35,19 @@ def reusing(parsed: Annotation | None, source: TableSource | None) -> Annotation
     return source
 
 
+def read_platforms(
+    matrices: Expression | Sequence[Expression] | None,
+    annotation: TableSource | None,
+    parsed: Annotation | None,
+    journal: Journal,
+) -> tuple[Cohort, ...]:
+    """The matrices of `--measured-in`. `parsed` is an annotation that has been read already."""
+    if matrices is None:
+        return ()
+    several = matrices if isinstance(matrices, list | tuple) else [matrices]
+    return tuple(read_gene_ids(matrix, reusing(parsed, annotation), journal) for matrix in several)
+
+
 def read_signature(
     source: SignatureSource | TableSource, name: str | None, journal: Journal
 ) -> Signature | GeneWeights:
@@ -51,7 +65,7 @@ def read_signature(
 class CohortSource:
     """The options that say which cohort to read, and how."""
 
-    expr: Expression
+    expr: Expression | None
     samples: TableSource | None
     id_column: str | None
     missing: Names
@@ -64,6 +78,8 @@ class CohortSource:
         self, journal: Journal, streamed: bool = False, hint: ScaleHint | None = None
     ) -> tuple[Cohort, Clinical, Annotation | None]:
         """The matrix, its sample table and its parsed annotation."""
+        if self.expr is None:
+            raise InputError("There is no expression matrix. Give one as EXPR, or a table of several as --cohorts.")
         if self.annotation is not None:
             self._require_files()
         # The annotation is parsed first, but recorded after the matrix and the sample table.
@@ -88,8 +104,10 @@ class CohortSource:
             journal.inputs.append(Input(cohort.source, digest.hexdigest()))
         return cohort, Clinical.of(cohort, journal, self.missing), annotation
 
-    def read_for(self, signature: Signature, journal: Journal) -> tuple[Cohort, Clinical]:
+    def read_for(self, signature: Signature | GeneWeights, journal: Journal) -> tuple[Cohort, Clinical]:
         """Read it for scoring. A few values say little of their scale, so the signature's training levels help."""
+        if not isinstance(signature, Signature):
+            return self.read(journal)[:2]
         first_look = Journal()
         cohort, clinical, _ = self.read(first_look, hint=training_hint(signature) or AS_LOGS)
         if self.scale is not None:

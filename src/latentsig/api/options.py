@@ -6,8 +6,9 @@ Each is None or False unless given, apart from the two whose default is named he
 from collections.abc import Collection, Sequence
 from typing import Annotated
 
-from latentsig.api.declaration import Option, Overrides
+from latentsig.api.declaration import Excludes, Needs, Option, Overrides
 from latentsig.api.types import (
+    CohortsSource,
     Conditions,
     Expression,
     GeneSource,
@@ -42,7 +43,15 @@ File = Annotated[TableSource | None, Option("FILE")]
 Matrix = Annotated[Expression | None, Option("EXPR")]
 
 # The cohort.
-Expr = Annotated[Expression, Option("EXPR", "Expression matrix, or a folder of count files.", reads_cohort=True)]
+Expr = Annotated[
+    Expression | None,
+    Option("EXPR", "Expression matrix, or a folder of count files.", positional=True, reads_cohort=True),
+]
+Cohorts = Annotated[
+    CohortsSource | None,
+    Option("FILE", "Several cohorts, in place of EXPR: a table of name, expression and samples.", reads_cohort=True),
+    Excludes("samples", "each cohort has its own row"),
+]
 Samples = Annotated[
     TableSource | None, Option("FILE", "Sample table. Not needed if the matrix holds one.", reads_cohort=True)
 ]
@@ -65,6 +74,7 @@ Covariates = Annotated[Names, Option("COL,...", "Clinical columns to adjust for.
 Batch = Annotated[str | None, Option("COL", "The batch column.")]
 Ignore = Annotated[Names, Option("COL,...", "Columns not to check as patients or confounders.")]
 Traits = Annotated[Names, Option("COL,...", "Clinical columns to relate the result to.")]
+Forest = Annotated[Names, Option("GENE,...", "Draw these genes' effects, cohort by cohort."), Needs("cohorts")]
 
 # Genes, and what is known of them.
 Genes = Annotated[GeneSource, Option("GENES", "A gene list, or a result table such as signature.tsv.")]

@@ -25,6 +25,7 @@ Names = str | Sequence[object] | None
 Conditions = str | Sequence[str] | Mapping[str, Any] | None
 Expression = PathName | PandasLike | AnnDataLike
 TableSource = PathName | PandasLike
+CohortsSource = TableSource | Mapping[str, Any]
 RecipeSource = Union[PathName, "latentsig.Recipe"]
 SignatureSource = Union[PathName, "latentsig.Signature"]
 GeneSource = TableSource | Sequence[str] | Mapping[str, float]

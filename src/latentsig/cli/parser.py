@@ -27,9 +27,9 @@ def _completions(parameter: Parameter, _context: click.Context, _own: Any, typed
 def _argument(parameter: Parameter) -> click.Argument:
     return click.Argument(
         [parameter.name],
-        required=True,
+        required=parameter.required,
         nargs=-1 if parameter.option.repeatable else 1,
-        metavar=parameter.option.metavar,
+        metavar=parameter.option.metavar if parameter.required else f"[{parameter.option.metavar}]",
         shell_complete=partial(_completions, parameter),
     )
 

@@ -88,15 +88,31 @@ def _show_fetch(result: "latentsig.FetchResult", out: str | None) -> None:
     _warn(result.cautions)
 
 
-def _show_inspect(result: "latentsig.InspectResult", out: str | None) -> None:
-    _show(result, out)
+def _one_cohort(result: "latentsig.InspectResult") -> dict[str, list[str]]:
     drivers = [f"{row.unit} follows {row.trait} (q = {row.q:.1g})" for row in result.leading_drivers.itertuples()]
-    parts = {
+    return {
         "Reading": [text for text in result.notes if text not in result.decisions],
         "Columns": [f"{row.column} ({row.kind}): {row.values}" for row in result.columns.itertuples()],
         "Components": sorted(drivers),
-        "Next": list(result.commands),
     }
+
+
+def _several_cohorts(result: "latentsig.InspectCohortsResult") -> dict[str, list[str]]:
+    cohorts = [
+        f"{row.cohort}: {row.samples:,} samples, {row.genes:,} genes ({row.id_type}), {row.scale}"
+        f"{', centred' if row.centred else ''}"
+        for row in result.cohorts.itertuples()
+    ]
+    return {
+        "Cohorts": cohorts,
+        "Columns": [f"{row.column} in {row.cohort}: {row.values}" for row in result.columns.itertuples()],
+    }
+
+
+def _show_inspect(result: "latentsig.InspectResult | latentsig.InspectCohortsResult", out: str | None) -> None:
+    _show(result, out)
+    parts = _one_cohort(result) if isinstance(result, latentsig.InspectResult) else _several_cohorts(result)
+    parts["Next"] = list(result.commands)
     for title, lines in parts.items():
         if lines:
             say(title, bold=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,53 @@ class LazyRows:
         return self.read(np.arange(self.shape[0])[rows])
 
 
+@dataclass(frozen=True)
+class SharedRows:
+    """Some `rows` of a matrix that many fits share, with as much of an array's behaviour as a fit needs.
+
+    Leaving one of fifty cohorts out would otherwise copy nearly the whole matrix, on every thread.
+    """
+
+    matrix: Array
+    rows: Array
+
+    # Makes NumPy hand `array @ self` to `__rmatmul__`.
+    __array_ufunc__ = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.matrix.shape[1]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.matrix.dtype
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: Any, /) -> Array:
+        return self.matrix[self.rows[rows]]
+
+    def __rmatmul__(self, left: Array) -> Array:
+        padded = np.zeros((*left.shape[:-1], len(self.matrix)), self.dtype)
+        padded[..., self.rows] = left
+        return padded @ self.matrix
+
+    def take(self, columns: Array, axis: Literal[1]) -> Array:
+        taken = np.empty((len(self), len(columns)), self.dtype)
+        for block in blocks(*taken.shape):
+            rows = self.rows[block]
+            span = self.matrix[rows.min() : rows.max() + 1]
+            taken[block] = span.take(columns, axis=axis)[rows - rows.min()]
+        return taken
+
+    def mean(self, axis: Literal[0]) -> Array:
+        return np.full(len(self), 1 / len(self)) @ self
+
+
+Rows = Array | SharedRows
+
+
 def sample_rows(count: int, most: int) -> Array:
     """At most `most` ascending indices below `count`, the same on every call.
 
@@ -46,6 +93,12 @@ def sample_rows(count: int, most: int) -> Array:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def known_means(x: Array, axis: int = 0) -> Array:
+    """As `np.nanmean`, without its warning where there is no value."""
+    counts = (~np.isnan(x)).sum(axis=axis)
+    return np.nansum(x, axis=axis) / np.where(counts > 0, counts, np.nan)
 
 
 def row_medians(x: Array) -> Array:
@@ -68,13 +121,13 @@ def largest(scores: Array, count: int) -> Array:
     return near[np.argsort(-scores[near], kind="stable")[:count]]
 
 
-def column_deviations(x: Array) -> Array:
+def column_deviations(x: Rows) -> Array:
     """`x.std(axis=0)` without a temporary of the size of `x`."""
     mean = x.mean(axis=0)
     squares = sum(np.square(x[rows] - mean).sum(axis=0) for rows in blocks(*x.shape))
     return np.sqrt(squares / len(x))
 
 
-def sums_of_squares(x: Array) -> Array:
+def sums_of_squares(x: Rows) -> Array:
     """Each column's, about its mean."""
     return column_deviations(x).astype(np.float64) ** 2 * len(x)

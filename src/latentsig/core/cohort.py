@@ -94,6 +94,7 @@ class Trait:
 
     `values` is NaN where a sample has none, and otherwise the number, the survival time, or the index into `levels`.
     `patients` is set where a patient has several samples with one value, so that metrics can count those once.
+    `cohorts` codes each sample's cohort where there are several, so that samples are compared only within their own.
     """
 
     name: str
@@ -103,6 +104,7 @@ class Trait:
     event: Array | None = None
     role: Role = "unknown"
     patients: Array | None = None
+    cohorts: Array | None = None
 
     @property
     def known(self) -> Array:
@@ -121,7 +123,14 @@ class Trait:
     def take(self, rows: Array) -> "Trait":
         event = None if self.event is None else self.event[rows]
         patients = None if self.patients is None else self.patients[rows]
-        return replace(self, values=self.values[rows], event=event, patients=patients)
+        cohorts = None if self.cohorts is None else self.cohorts[rows]
+        return replace(self, values=self.values[rows], event=event, patients=patients, cohorts=cohorts)
+
+    def rows_by_cohort(self) -> list[Array]:
+        """The rows of each cohort that has any, in the order of their codes."""
+        if self.cohorts is None:
+            return [np.arange(len(self.values))]
+        return [np.flatnonzero(self.cohorts == code) for code in np.unique(self.cohorts)]
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """The one place where work is spread: over threads, or over a Dask cluster."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import closing
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from threading import Event, Lock
 from typing import Any, TypeVar
 
@@ -39,10 +40,17 @@ def _in_thread(reached: Callable[[int], None], function: Callable[..., _Result],
         _on_checkpoint.reset(token)
 
 
-def _on_cluster(function: Callable[..., _Result], *arguments: Any) -> _Result:
+class _Parcel:
+    """Keeps Dask from searching a value for tasks of its own, and from taking it apart."""
+
+    def __init__(self, contents: Any) -> None:
+        self.contents = contents
+
+
+def _on_cluster(function: Callable[..., _Result], shared: _Parcel, task: _Parcel) -> _Result:
     # Tasks may share a process, so the limit is never lifted: one task's exit would change another's sums.
     threadpool_limits(1, "blas")
-    return function(*arguments)
+    return function(shared.contents, task.contents)
 
 
 @dataclass(frozen=True)
@@ -61,33 +69,52 @@ class Runner:
 
     def check_scheduler(self) -> None:
         """Refuse now a cluster that `map` could not reach later."""
-        with self._backend():
-            pass
+        if self.scheduler is not None:
+            self._client().close()
 
     @property
     def workers(self) -> int:
-        with self._backend():
-            return int(joblib.effective_n_jobs(None))
-
-    @contextmanager
-    def _backend(self) -> Iterator[None]:
         if self.scheduler is None:
-            threads = joblib.cpu_count()
-            if self.threads is not None:
-                threads = min(self.threads, threads)
-            with joblib.parallel_config("threading", n_jobs=threads):
-                yield
-            return
+            return min(self.threads or joblib.cpu_count(), joblib.cpu_count())
+        with self._client() as client:
+            return max(1, sum(client.nthreads().values()))
+
+    def _client(self) -> Any:
         try:
             from distributed import Client
 
-            client = Client(self.scheduler, timeout=10, set_as_default=False)
+            return Client(self.scheduler, timeout=10, set_as_default=False)
         except ImportError:
             raise InputError("--scheduler needs Dask. Install latentsig[dask].") from None
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler {self.scheduler}: {error}. Check the scheduler's address.") from None
-        with client, joblib.parallel_config("dask", client=client, n_jobs=-1):
-            yield
+
+    def _on_threads(
+        self, function: Callable[..., _Result], shared: Any, tasks: Sequence[Any]
+    ) -> Generator[_Result, None, None]:
+        pool = joblib.Parallel(self.workers, "threading", return_as="generator", batch_size=1, pre_dispatch="all")
+        yield from pool(joblib.delayed(function)(shared, task) for task in tasks)
+
+    def _on_workers(
+        self, function: Callable[..., _Result], shared: Any, tasks: Sequence[Any]
+    ) -> Generator[_Result, None, None]:
+        """What the tasks share goes to each worker once, and they refer to it. If every copy is lost with its worker,
+        it is sent again."""
+        with self._client() as client:
+            done = 0
+            while done < len(tasks):
+                client.wait_for_workers(1)
+                (sent,) = client.scatter([_Parcel(shared)], broadcast=True, hash=False, direct=True)
+                futures = [
+                    client.submit(_on_cluster, function, sent, _Parcel(task), pure=False) for task in tasks[done:]
+                ]
+                try:
+                    for future in futures:
+                        yield future.result()
+                        done += 1
+                except CancelledError:
+                    if sent.status == "finished":
+                        raise
 
     def map(
         self, function: Callable[[Any, _Task], _Result], shared: Any, tasks: Sequence[_Task], label: str, steps: int = 0
@@ -111,14 +138,14 @@ class Runner:
                     report(label, done, total)
 
         if local:
-            calls = (joblib.delayed(_in_thread)(reached, function, shared, task) for task in tasks)
+            running = self._on_threads(partial(_in_thread, reached, function), shared, tasks)
         else:
-            calls = (joblib.delayed(_on_cluster)(function, shared, task) for task in tasks)
+            running = self._on_workers(function, shared, tasks)
         results = []
-        with self._backend(), threadpool_limits(1, "blas"):
+        with threadpool_limits(1, "blas"), closing(running):
             try:
                 reached(0)
-                for result in joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="all")(calls):
+                for result in running:
                     results.append(result)
                     reached(1)
             finally:

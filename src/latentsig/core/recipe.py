@@ -134,6 +134,9 @@ class FormulaSettings(Settings, frozen=True):
     correlation: Rate
     abundance_penalty: Weight
     cut_to_midpoint: Share
+    offset_weight: Weight
+    offset_prior: Positive
+    shared_offset: Weight
 
 
 class EvaluationSettings(Settings, frozen=True):

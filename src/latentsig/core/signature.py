@@ -90,7 +90,8 @@ class GeneWeights:
 class Signature:
     """For two classes, `threshold` turns a score into a call, and `calibration` (intercept, slope) turns its log-odds
     into a probability. `fingerprints` hash each training sample's values of the genes at `fingerprint_places`.
-    For survival, `risk_cuts` part the model's scores into thirds. `trend` and format version 1 give no `formula`."""
+    For survival, `risk_cuts` part the model's scores into thirds. `trend` and format version 1 give no `formula`.
+    A signature from several `cohorts` has an average one as its reference, and its model needs a cohort to adapt to."""
 
     outcome: str
     kind: Kind
@@ -105,6 +106,7 @@ class Signature:
     fingerprints: tuple[str, ...]
     formula: Formula | None = None
     risk_cuts: tuple[float, ...] = ()
+    cohorts: tuple[str, ...] = ()
 
     @property
     def genes(self) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latentsig.core.arrays import Array, column_deviations, largest
+from latentsig.core.arrays import Array, Rows, column_deviations, largest
 from latentsig.core.fitted import Linear
 from latentsig.kernels.descent import descend
 from latentsig.models.encoding import activate
@@ -95,10 +95,10 @@ def net_path(z: Array, targets: Array, l1_share: float, penalties: Array, tolera
     return path
 
 
-def _pulls(z: Array, targets: Array) -> Array:
+def _pulls(z: Rows, targets: Array) -> Array:
     """Each feature's largest |covariance| with a target. The LASSO's coefficients are all zero above the largest."""
     centred = (targets - targets.mean(axis=0)).astype(z.dtype)
-    return np.abs(z.T @ centred).max(axis=1) / len(z)
+    return np.abs(centred.T @ z).max(axis=0) / len(z)
 
 
 def net_weights(x: Array, targets: Array, l1_share: float, share_of_zeroing: float) -> Array:
@@ -111,17 +111,18 @@ def net_weights(x: Array, targets: Array, l1_share: float, share_of_zeroing: flo
     return np.linalg.norm(beta, axis=1) * np.nan_to_num(deviation, posinf=0)
 
 
-def fit_lasso(x: Array, targets: Array, random: np.random.Generator) -> Linear:
+def fit_lasso(x: Rows, targets: Array, random: np.random.Generator, eligible: Array | None = None) -> Linear:
     """LASSO with its penalty chosen by inner cross-validation. Each fit sees its own rows' 500 most correlated
     features: the rest almost never enter, and sweeping them is most of the cost."""
     deviations = column_deviations(x)
     deviations[deviations <= _CONSTANT_BELOW * np.abs(x[0])] = np.inf
-    zeroing = (_pulls(x, targets) / deviations).max()
+    features = np.arange(x.shape[1]) if eligible is None else np.flatnonzero(eligible)
+    zeroing = (_pulls(x, targets) / deviations)[features].max()
     penalties = zeroing * np.geomspace(1, _SMALLEST_PENALTY, _PATH_LENGTH)
 
     def path(rows: Array, steps: int) -> tuple[Array, Array, Array]:
         centred = (targets - targets[rows].mean(axis=0)) * rows[:, None]
-        screened = largest(_pulls(x, centred) / deviations, _SCREENED)
+        screened = features[largest((_pulls(x, centred) / deviations)[features], _SCREENED)]
         z, mean, deviation = standardise(x.take(screened, axis=1)[rows])
         betas = net_path(z, targets[rows], 1.0, penalties[:steps]) / deviation[:, None]
         return screened, betas, targets[rows].mean(axis=0) - mean @ betas
@@ -131,7 +132,7 @@ def fit_lasso(x: Array, targets: Array, random: np.random.Generator) -> Linear:
     for fold in np.unique(folds):
         test = folds == fold
         screened, betas, intercepts = path(~test, _PATH_LENGTH)
-        predicted = x[np.ix_(test, screened)] @ betas + intercepts[:, None]
+        predicted = x.take(screened, axis=1)[test] @ betas + intercepts[:, None]
         errors += ((predicted - targets[test]) ** 2).sum(axis=(1, 2))
     best = int(errors.argmin())
     screened, betas, intercepts = path(np.ones(len(x), bool), best + 1)

@@ -26,17 +26,25 @@ from latentsig.plots.style import (
 
 _MOST_NUMBERED_CLASSES = 12
 _MOST_TRAIT_PANELS = 8
+_RISK_COLOURS = {"low": BLUE, "middle": GREY, "high": ORANGE}
+
+
+def draw_roc(axes: Any, curves: Sequence[Curve], names: Sequence[str]) -> None:
+    """`names` fixes the colour of each curve that has one of them."""
+    axes.plot([0, 1], [0, 1], ":", color=GREY)
+    shades = dict(zip(names, colours(len(names)), strict=True))
+    for curve in curves:
+        main = curve.name == "signature"
+        width = 2.2 if main else 1.1
+        layer = 3 if main else 2
+        colour = shades.get(curve.name, BLUE)
+        axes.plot(curve.x, curve.y, color=colour, linewidth=width, zorder=layer, label=short(curve.name, 32))
+    axes.set(xlabel="1 - specificity", ylabel="Sensitivity")
 
 
 def roc(curves: Sequence[Curve]) -> Figure:
     figure, axes = canvas(4.2)
-    axes.plot([0, 1], [0, 1], ":", color=GREY)
-    for curve, colour in zip(curves, colours(len(curves)), strict=True):
-        main = curve.name == "signature"
-        width = 2.2 if main else 1.1
-        layer = 3 if main else 2
-        axes.plot(curve.x, curve.y, color=colour, linewidth=width, zorder=layer, label=short(curve.name, 32))
-    axes.set(xlabel="1 - specificity", ylabel="Sensitivity")
+    draw_roc(axes, curves, [curve.name for curve in curves])
     figure.legend(loc="outside lower center", ncols=2)
     return figure
 
@@ -104,24 +112,34 @@ def _identity_line(axes: Any, through: float) -> None:
     axes.axline((through, through), slope=1, color=GREY, linestyle=":")
 
 
-def predicted_against_observed(pairs: Curve, outcome: Trait) -> Figure:
-    figure, axes = canvas(3.8)
+def draw_scores_by_outcome(axes: Any, pairs: Curve, outcome: Trait, room: int = 44) -> None:
     if outcome.levels:
         groups = [pairs.y[pairs.x == k] for k in range(len(outcome.levels))]
         boxes(axes, groups, colours(len(groups), ordered=True))
-        name_columns(axes, outcome.levels, room=44)
+        name_columns(axes, outcome.levels, room)
     else:
-        _identity_line(axes, pairs.x.mean())
+        if outcome.cohorts is None:
+            _identity_line(axes, pairs.x.mean())
         points(axes, pairs.x, pairs.y)
     axes.set(xlabel=f"Observed {short(outcome.name)}", ylabel="Score")
+
+
+def predicted_against_observed(pairs: Curve, outcome: Trait) -> Figure:
+    figure, axes = canvas(3.8)
+    draw_scores_by_outcome(axes, pairs, outcome)
     return figure
+
+
+def draw_kaplan_meier(axes: Any, curves: Sequence[Curve], time: str) -> None:
+    for curve in curves:
+        colour = _RISK_COLOURS[curve.name.split()[0]]
+        axes.step(curve.x, curve.y, where="post", color=colour, label=curve.name)
+    axes.set(xlabel=short(time), ylabel="Share without the event", ylim=(0, 1.02))
 
 
 def kaplan_meier(curves: Sequence[Curve], time: str) -> Figure:
     figure, axes = canvas(3.8)
-    for curve, colour in zip(curves, colours(len(curves)), strict=True):
-        axes.step(curve.x, curve.y, where="post", color=colour, label=curve.name)
-    axes.set(xlabel=short(time), ylabel="Share without the event", ylim=(0, 1.02))
+    draw_kaplan_meier(axes, curves, time)
     figure.legend(loc="outside lower center", ncols=3)
     return figure
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from latentsig.core.arrays import Array, Matrix, blocks, column_deviations, largest, row_medians, sample_rows
+from latentsig.core.arrays import Array, Matrix, Rows, blocks, column_deviations, largest, row_medians, sample_rows
 from latentsig.core.fitted import Normaliser
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.preprocess.levelling import fit_levelling, level_offsets, levelled
@@ -77,7 +77,7 @@ def normalise(
     return out
 
 
-def most_variable(fitted: Normaliser, x: Array, count: int) -> Array:
+def most_variable(fitted: Normaliser, x: Rows, count: int) -> Array:
     """The `count` kept genes that vary most on the log scale, in order of position; all of them for 0."""
     deviations = column_deviations(x) * fitted.spread
     if count == 0:

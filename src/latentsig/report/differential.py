@@ -7,6 +7,7 @@ from latentsig.analysis.differential.result import Differential
 from latentsig.core.recipe import Recipe
 from latentsig.plots import genes
 from latentsig.report import wording
+from latentsig.report.cohorts import MATCHING, OVERLAP, meta_blocks
 from latentsig.report.page import Block, Chart, Page, Section, Table, Tone
 from latentsig.report.wording import count
 
@@ -47,9 +48,17 @@ def differential_page(found: Differential, recipe: Recipe) -> Page:
     facts = [("Genes tested", f"{len(found.differential):,}"), ("Samples", wording.census(found.outcome))]
     if len(found.significant):
         facts.append(("Top genes", ", ".join(genes.gene_names(found.significant.head(5)))))
-    preparation = wording.logging_of(found.scale, recipe.preprocess, found.levelled, for_test=True)
+    sections = [Section("Genes", _genes(found))]
+    if pooling := found.pooling:
+        facts.insert(0, ("Cohorts", str(len(pooling.meta.cohorts))))
+        leading = list(found.significant["gene"])
+        by_gene = meta_blocks(pooling.meta, leading, pooling.forests, "The strongest genes")
+        sections.insert(0, Section("Genes, cohort by cohort", [*by_gene, OVERLAP]))
+        preparation = MATCHING
+    else:
+        preparation = wording.logging_of(found.scale, recipe.preprocess, found.levelled, for_test=True)
     methods = (
         f"{preparation} Each gene was tested by {found.method}{wording.adjusted(found.adjusted_for)}, with"
         " Benjamini-Hochberg control of the false discovery rate."
     )
-    return Page(headline, answer, tone, facts, [Section("Genes", _genes(found))], methods)
+    return Page(headline, answer, tone, facts, sections, methods)

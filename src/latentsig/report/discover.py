@@ -1,11 +1,13 @@
 """The page of `discover`."""
 
+from dataclasses import replace
 from functools import partial
 
 from latentsig.analysis.discover.result import Biology, Discovery, TraitRegression
 from latentsig.analysis.enrich.result import CO_EXPRESSION
 from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
+from latentsig.report.cohorts import OVERLAP, cohort_blocks, cohort_facts, meta_blocks
 from latentsig.report.enrich import enrichment_blocks
 from latentsig.report.formula import compared_blocks, formula_blocks
 from latentsig.report.network import network_blocks
@@ -24,18 +26,25 @@ _TONES: dict[str, Tone] = {
 
 def _performance(found: Discovery) -> list[Block]:
     result = found.performance
-    blocks: list[Block] = [diagnostic_text(found.diagnostics)]
+    blocks: list[Block] = []
+    if found.pooling:
+        blocks += cohort_blocks(found.pooling.left_out, found.outcome)
+        charts = []
+        whose = "The formula scores each sample alone; the other methods need their cohort, to standardise it."
+    else:
+        blocks.append(diagnostic_text(found.diagnostics))
+        charts = diagnostic_charts(found.diagnostics, found.outcome)
+        whose = ""
     if gain := found.added_value:
         blocks.append(f"Over the covariates alone, genes change the {result.label} by {wording.with_interval(gain)}.")
-    first, *rest = diagnostic_charts(found.diagnostics, found.outcome)
     blocks += [
-        first,
+        *charts[:1],
         Chart(
             "rivals",
             partial(performance.intervals, found.rivals, result),
-            "Other methods on the same folds, with 95% intervals; the dotted line is chance.",
+            f"Other methods on the same folds, with 95% intervals; the dotted line is chance. {whose}".strip(),
         ),
-        *rest,
+        *charts[1:],
         Chart(
             "panel_sizes",
             partial(performance.panel_sizes, found.panel_sizes, result),
@@ -137,10 +146,14 @@ def _pathways(found: Biology) -> list[Block]:
 
 def _facts(found: Discovery) -> Facts:
     result = found.performance
-    facts = [(f"Nested {result.label} (95% interval)", wording.with_interval(result))]
+    facts = [
+        (f"{'Pooled' if found.pooling else 'Nested'} {result.label} (95% interval)", wording.with_interval(result))
+    ]
+    if found.pooling:
+        facts += cohort_facts(found.pooling.left_out)
     if found.paper_style is not None:
         facts.append((f"Paper-style {result.label} (optimistic)", f"{found.paper_style_value:.2f}"))
-    if found.formula.saved:
+    if found.formula.saved and not found.pooling:
         size = wording.count(len(found.formula.table), "gene")
         facts.append((f"Formula of {size}", wording.with_interval(found.formula.performance)))
     facts.append(("Permutation p", f"{found.permutation.p:.2g}" if len(found.permutation.values) else "not tested"))
@@ -148,7 +161,7 @@ def _facts(found: Discovery) -> Facts:
         facts.append(("Random panels as good", f"{found.random_panels.share_as_good:.1%}"))
     facts.append(("Samples", f"{len(found.outcome.values):,} ({wording.census(found.outcome)})"))
     if found.genes_are_findings:
-        facts.append(("Top genes", ", ".join(genes.gene_names(found.signature.head(5)))))
+        facts.append(("Top genes", ", ".join(genes.gene_names(found.leading_genes.head(5)))))
     return facts
 
 
@@ -161,9 +174,15 @@ def _sections(found: Discovery) -> list[Section]:
         Section("Against chance", _nulls(found)),
         Section("The paper's evaluation", _paper_style(found)),
     ]
-    if shows_genes:
-        sections.append(Section(f"Genes{warning}", _genes(found)))
-    sections.append(Section("The formula", formula_blocks(found)))
+    gene_section = Section(f"Genes{warning}", _genes(found) if shows_genes else [])
+    formula_section = Section("The formula", formula_blocks(found))
+    if pooling := found.pooling:
+        leading = list(found.leading_genes["gene"]) if shows_genes else []
+        by_gene = meta_blocks(pooling.meta, leading, pooling.forests, "The formula's strongest genes")
+        sections += [formula_section, Section("Genes, cohort by cohort", [*by_gene, OVERLAP])]
+        sections.append(replace(gene_section, title=f"The model's genes{warning}"))
+    else:
+        sections += [gene_section, formula_section]
     sections.append(Section("Published signatures", compared_blocks(found)))
     sections.append(Section("Latent units", _units(found.biology)))
     if shows_genes:

@@ -4,6 +4,7 @@ from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Null
 from latentsig.analysis.discover.result import Discovery
 from latentsig.report import wording
+from latentsig.report.cohorts import MATCHING, POOLING
 from latentsig.report.formula import formula_methods
 from latentsig.report.network import network_methods
 from latentsig.report.performance import diagnostic_text
@@ -50,6 +51,14 @@ def verdict(found: Discovery) -> tuple[str, str]:
         f"On samples that played no part in choosing the genes, {result.label} is {result.value:.2f}, where chance is"
         f" {result.chance:g}."
     )
+    subject = f"A signature of {genes} predicts {aim}"
+    if found.pooling:
+        cohorts = count(len(found.model.cohorts), "cohort")
+        subject = f"A formula of {count(len(found.formula.table), 'gene')} predicts {aim} across {cohorts}"
+        measured = (
+            f"With each of {cohorts} left out in turn, and each of its samples scored alone, the pooled {result.label}"
+            f" is {result.value:.2f}, where chance is {result.chance:g}."
+        )
     drawn = len(found.random_panels.values)
     panels = f"{found.panels_as_good:,} of {count(drawn, 'random gene panel')} do as well"
     if found.verdict == "untested":
@@ -69,7 +78,7 @@ def verdict(found: Discovery) -> tuple[str, str]:
             " used to predict; it does not single out its genes.",
         )
     return (
-        f"A signature of {genes} predicts {aim}",
+        subject,
         f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), and {panels}.",
     )
 
@@ -103,7 +112,7 @@ def _ranking(found: Discovery) -> str:
 
 def _scoring(found: Discovery) -> str:
     settings = found.recipe.prediction
-    text = f"Scores come from a forest of {settings.trees} trees"
+    text = f"The model's scores come from a forest of {settings.trees} trees"
     if settings.linear_share:
         text += " averaged with a ridge model"
     return f"{text}{kind_of(found.outcome).fitting_clause(settings.shrink)}."
@@ -114,20 +123,37 @@ def _model(found: Discovery) -> str:
     return " ".join([autoencoder, _candidates(found), _ranking(found), _scoring(found)])
 
 
+def _confounder_tests(found: Discovery) -> str:
+    tested = found.confounding.table.query("role != 'together'")["column"]
+    if not len(tested):
+        return ""
+    return (
+        f" The score was tested again given each of {', '.join(tested)}, by the covariance of its residuals and the"
+        " outcome's, against the same permutations."
+    )
+
+
+def _validation_across_cohorts(found: Discovery) -> str:
+    settings = found.recipe.evaluation
+    return (
+        "Each cohort was left out in turn, all selection was redone on the others, and its samples were scored one by"
+        f" one from their raw values. {POOLING} The pooled {found.performance.label} was compared with"
+        f" {count(settings.permutations, 'permutation')} of the outcome within cohorts, and with"
+        f" {count(settings.random_panels, 'random panel')} matched on mean and variance.{_confounder_tests(found)} Each"
+        " gene's effect was estimated within each cohort and pooled by the same random-effects model, with"
+        " Benjamini-Hochberg control of the false discovery rate."
+    )
+
+
 def _validation(found: Discovery) -> str:
+    if found.pooling:
+        return _validation_across_cohorts(found)
     settings = found.recipe.evaluation
     repeated = (
         "Every step that sees the outcome"
         if found.recipe.preprocess.fit_on_all
         else "Every step, from normalisation on,"
     )
-    tested = found.confounding.table.query("role != 'together'")["column"]
-    confounders = ""
-    if len(tested):
-        confounders = (
-            f" The score was tested again given each of {', '.join(tested)}, by the covariance of its residuals and the"
-            " outcome's, against the same permutations."
-        )
     return (
         f"{repeated} was redone inside each training fold of {count(settings.repeats, 'repeat')} of stratified"
         f" {settings.folds}-fold cross-validation that kept patients whole. The {found.performance.label} is the mean"
@@ -135,11 +161,17 @@ def _validation(found: Discovery) -> str:
         " fold's patients."
         f" That mean was compared with {count(settings.permutations, 'permutation')} of the outcome within folds and"
         f" with {count(settings.random_panels, 'random panel')} matched on mean and variance, each cross-validated on"
-        f" one repeat's folds.{confounders}"
+        f" one repeat's folds.{_confounder_tests(found)}"
     )
 
 
 def _preparation(found: Discovery) -> str:
+    if found.pooling:
+        batches = f", less each {found.batch}'s mean" if found.batch else ""
+        return (
+            f"{MATCHING} Without the outcomes, each gene was then standardised within its cohort{batches}, and replaced"
+            " by its normal scores."
+        )
     reference = found.model.reference
     normaliser = reference.normaliser
     text = wording.preprocessing(normaliser.scale, found.recipe.preprocess, normaliser.levels_all)
@@ -149,8 +181,9 @@ def _preparation(found: Discovery) -> str:
 
 
 def _participants(found: Discovery) -> str:
+    cohorts = f" in {count(len(found.model.cohorts), 'cohort')}" if found.pooling else ""
     return (
-        f"{count(len(found.outcome.values), 'sample')} from {count(found.patients, 'patient')}"
+        f"{count(len(found.outcome.values), 'sample')} from {count(found.patients, 'patient')}{cohorts}"
         f" ({wording.census(found.outcome)})"
     )
 
@@ -158,7 +191,7 @@ def _participants(found: Discovery) -> str:
 def methods(found: Discovery) -> str:
     parts = [f"The study had {_participants(found)}.", _preparation(found), _model(found), _validation(found)]
     if found.formula.saved:
-        parts.append(formula_methods(found))
+        parts.insert(2 if found.pooling else len(parts), formula_methods(found))
     if found.biology.gene_enrichment:
         parts.append("Unit weights were annotated by preranked GSEA, and gene lists by hypergeometric tests.")
     if found.regression:
@@ -194,7 +227,8 @@ def checklist(found: Discovery) -> list[tuple[str, str]]:
         (
             "23a Model performance",
             (
-                f"{wording.capital(result.label)} {wording.with_interval(result)}, internally validated."
+                f"{wording.capital(result.label)} {wording.with_interval(result)},"
+                f" {'by leaving each cohort out' if found.pooling else 'internally validated'}."
                 f" {diagnostic_text(found.diagnostics)}"
             ),
         ),

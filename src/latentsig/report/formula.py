@@ -56,6 +56,11 @@ def formula_blocks(found: Discovery) -> list[Block]:
         f" of {wording.with_interval(result)}, beside the model's {found.performance.value:.2f}."
         f" {_VERDICTS[formula.verdict]}"
     )
+    if found.pooling:
+        tested = (
+            f"This formula of {count(len(formula.table), 'gene')} comes from all the cohorts; the figures above are"
+            f" those of formulas that each lacked one. {_VERDICTS[formula.verdict]}"
+        )
     if formula.verdict in ("none", "confounded"):
         return [tested]
     rule = _rule(found, saved)
@@ -89,6 +94,12 @@ def compared_blocks(found: Discovery) -> list[Block]:
 
 
 def formula_methods(found: Discovery) -> str:
+    if found.pooling:
+        return (
+            f"The score is a formula of {count(len(found.formula.table), 'well-expressed gene')}, with weights on log2"
+            " values that sum to zero. It was fitted by a shrunk linear discriminant with backward elimination, in"
+            " which differences in a gene's level between cohorts count as noise."
+        )
     return (
         f"A formula of {count(len(found.formula.table), 'well-expressed gene')}, with weights on log2 values that sum"
         " to zero, was fitted by a shrunk linear discriminant with backward elimination, and validated in the same way."

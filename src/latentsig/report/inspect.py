@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from latentsig.analysis.inspect.pooled import FamilyInspection
 from latentsig.analysis.inspect.result import Inspection
 from latentsig.plots import units
+from latentsig.report.cohorts import OVERLAP
 from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.wording import count
 
@@ -51,5 +53,32 @@ def inspect_page(found: Inspection) -> Page:
         methods=(
             "Components, outliers and near-duplicates come from the 2,000 most variable genes after the default"
             " normalisation."
+        ),
+    )
+
+
+def family_page(found: FamilyInspection) -> Page:
+    cohorts = found.cohorts
+    scales = cohorts["scale"].where(~cohorts["centred"], cohorts["scale"] + ", centred").value_counts()
+    return Page(
+        headline=f"{count(len(cohorts), 'cohort')} with {count(cohorts['samples'].sum(), 'sample')}",
+        answer=f"{count(found.genes_in_all, 'gene')} are in all of them, and {found.genes_in_most:,} in most.",
+        tone="plain",
+        facts=[
+            ("Scales", "; ".join(f"{scale} ({times})" for scale, times in scales.items())),
+            (
+                "Samples of patients in two cohorts",
+                f"{len(found.shared_patients.drop_duplicates(['other_cohort', 'other_sample'])):,}",
+            ),
+        ],
+        sections=[
+            Section("Next", list(found.commands)),
+            Section("Cohorts", [Table("cohorts", "How each was read.", unfolded=True), OVERLAP]),
+            Section("Genes", [Table("shared_genes", "The genes that each pair of cohorts shares.")]),
+            Section("Clinical columns", [Table("columns", "What each column holds in each cohort that has it.")]),
+        ],
+        methods=(
+            "Genes were matched between cohorts by id or symbol. Patients were matched by their ids, and by their"
+            " profiles over the 2,000 most variable genes."
         ),
     )

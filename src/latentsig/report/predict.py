@@ -7,6 +7,7 @@ from latentsig.analysis.predict.result import Prediction, Validation
 from latentsig.core.signature import Signature
 from latentsig.plots import performance
 from latentsig.report import wording
+from latentsig.report.cohorts import OVERLAP, POOLING, cohort_blocks, cohort_facts
 from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_text, validation_blocks
 from latentsig.report.wording import count
@@ -29,9 +30,12 @@ def _performance_text(validation: Validation) -> str:
 def _verdict(found: Prediction) -> tuple[str, str, Tone]:
     """The headline, the answer and their tone."""
     if validation := found.validation:
+        place = "in this cohort"
+        if found.across:
+            place = f"{'across' if len(found.across.tests) > 1 else 'in'} {count(len(found.across.tests), 'cohort')}"
         if validation.holds:
-            return "The signature holds in this cohort", _performance_text(validation), "good"
-        return "The signature is not shown to hold in this cohort", _performance_text(validation), "bad"
+            return f"The signature holds {place}", _performance_text(validation), "good"
+        return f"The signature is not shown to hold {place}", _performance_text(validation), "bad"
     model = found.model
     scored = count(int(found.scores["score"].notna().sum()), "sample")
     if not isinstance(model, Signature):
@@ -66,11 +70,18 @@ def _facts(found: Prediction) -> Facts:
     if found.validation:
         result = found.validation.performance
         facts.append((f"{wording.capital(result.label)} (95% interval)", wording.with_interval(result)))
+    if found.across:
+        facts += cohort_facts(found.across)
     facts.append(("Samples", f"{len(found.scores):,}"))
     facts.append(("Scored by", f"the {found.scored_by}"))
     if confidence := found.confidence:
         facts.append(("Firm calls by the formula", f"{confidence['firm']:,} of {sum(confidence.values()):,}"))
-    facts.append(("Genes found", f"{found.genes_found} of {len(found.genes)}"))
+    facts.append(
+        (
+            "Genes found in every cohort" if "cohort" in found.scores else "Genes found",
+            f"{found.genes_found} of {len(found.genes)}",
+        )
+    )
     facts.append(("Importance covered", f"{found.coverage:.0%}"))
     return facts
 
@@ -131,10 +142,14 @@ def _checklist(found: Prediction) -> list[tuple[str, str]]:
 def predict_page(found: Prediction) -> Page:
     headline, answer, tone = _verdict(found)
     methods = _scoring(found)
-    if found.validation:
+    performance_blocks = validation_blocks(found)
+    if found.validation and found.across:
+        performance_blocks = [*cohort_blocks(found.across, found.validation.outcome), OVERLAP]
+        methods += f" Each cohort's interval is from 1,000 bootstrap resamples of patients. {POOLING}"
+    elif found.validation:
         methods += " The interval is from 1,000 bootstrap resamples of patients."
     sections = [
-        Section("Performance", validation_blocks(found)),
+        Section("Performance", performance_blocks),
         Section("Scores", _scores(found)),
         Section("Coverage", [Table("genes", "The signature's genes and their matches in these data.")]),
     ]

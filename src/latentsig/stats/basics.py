@@ -6,11 +6,24 @@ from scipy.sparse import csr_array
 from latentsig.core.arrays import Array
 
 
+def _column_ranks(x: Array) -> Array:
+    by_column = np.ascontiguousarray(x.T)
+    order = by_column.argsort(axis=1)
+    ordered = np.take_along_axis(by_column, order, 1)
+    places = np.arange(1, len(x) + 1, dtype=np.float32)
+    rises = ordered[:, 1:] > ordered[:, :-1]
+    edge = np.ones((len(ordered), 1), bool)
+    first = np.maximum.accumulate(np.where(np.hstack([edge, rises]), places, 0), axis=1)
+    last = np.minimum.accumulate(np.where(np.hstack([rises, edge]), places, np.inf)[:, ::-1], axis=1)[:, ::-1]
+    ranked = np.empty(by_column.shape)
+    np.put_along_axis(ranked, order, (first + last) / 2, 1)
+    return ranked.T
+
+
 def ranks(values: Array) -> Array:
     """Ranks from 1, with ties sharing their mean; down each column of a matrix."""
     if values.ndim == 2:
-        by_column = np.array([ranks(column) for column in values.T])
-        return by_column.reshape(values.shape[::-1]).T
+        return _column_ranks(values)
     ordered = np.sort(values)
     below = ordered.searchsorted(values)
     up_to = ordered.searchsorted(values, "right")
@@ -52,6 +65,16 @@ def mean_by(keys: Array, x: Array) -> tuple[Array, Array]:
     counts = summing @ (~np.isnan(x)).astype(x.dtype)
     with np.errstate(invalid="ignore"):
         return first, sums / counts
+
+
+def centred_within(x: Array, codes: Array | None) -> Array:
+    """`x` with the rows of each code moved to the overall mean; as it is without codes."""
+    if codes is None:
+        return x
+    _, which, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(sizes), x.shape[1]))
+    np.add.at(sums, which, x)
+    return x - (sums / sizes[:, None])[which] + x.mean(axis=0)
 
 
 def false_discovery_rate(p: Array) -> Array:

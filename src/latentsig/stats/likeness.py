@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from latentsig.core.arrays import Array, blocks, sample_rows
+from latentsig.stats.basics import ranks
 
 _MOST_NEIGHBOURS = 250
 _NEXT_NEIGHBOURS = 6
@@ -74,6 +75,22 @@ def pairs_within_a_gap(neighbours: Neighbours) -> tuple[Array, Array]:
     mutual = inner[first, place] <= reach[second] * 1.001 + _ROUNDING * distances[second, -1]
     mutual &= reach[second] >= 0
     return np.column_stack([first, second])[mutual], best
+
+
+def individual_profiles(x: Array) -> Array:
+    """Samples x genes, with what samples share played down, so that what is each one's own stands out.
+
+    Genes become ranks, and no principal component is left larger than the median one.
+    """
+    varies = np.ptp(x, axis=0) > 0
+    ranked = ranks(x) - (len(x) + 1) / 2
+    ranked = (ranked - ranked.sum(axis=1, keepdims=True) / max(varies.sum(), 1)) * varies
+    samples_first = len(x) <= x.shape[1]
+    short = ranked if samples_first else ranked.T
+    variances, vectors = np.linalg.eigh(short @ short.T)
+    typical = max(np.median(variances), 1e-12)
+    flattened = vectors * np.sqrt(typical / np.maximum(variances, typical)) @ (vectors.T @ short)
+    return ((flattened if samples_first else flattened.T) * varies).astype(np.float32)
 
 
 def dispersion(counts: Array, pairs: Array) -> Array:

@@ -9,8 +9,7 @@ import latentsig
 from benchmarks import simulate
 from latentsig import InputError
 from latentsig.analysis.discover.cross_validation import cross_validate, repeated_folds
-from latentsig.analysis.discover.scores import SIGNATURE
-from latentsig.analysis.discover.study import Study
+from latentsig.analysis.discover.study import SIGNATURE, Study
 from latentsig.core.cohort import Trait
 from latentsig.core.parallel import Runner
 from latentsig.stats import metrics

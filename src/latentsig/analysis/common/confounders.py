@@ -15,7 +15,7 @@ from latentsig.analysis.common.technical_measures import MEASURED
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.core.journal import Journal
-from latentsig.stats.basics import basis_of, exceedance, ranks
+from latentsig.stats.basics import basis_of, centred_within, exceedance, ranks
 from latentsig.stats.conditional import conditional_covariance, dependence, smooth_terms, without
 
 # A column is tested under the first p of following the outcome, and pointed out under the second.
@@ -82,6 +82,12 @@ def _terms(column: Trait, targets: Array) -> Array:
     return indicators(column) if column.levels else smooth_terms(column.values, targets)
 
 
+def _cohort_terms(outcome: Trait) -> Array:
+    if outcome.cohorts is None:
+        return np.empty((len(outcome.values), 0))
+    return (outcome.cohorts[:, None] == np.unique(outcome.cohorts)).astype(float)
+
+
 def suspects_among(columns: Sequence[Trait], outcome: Trait, patients: Array, named: bool = False) -> list[Suspect]:
     """The columns that follow the outcome, strongest first; all of them, if the user has `named` them."""
     targets = targets_of(outcome)
@@ -91,7 +97,8 @@ def suspects_among(columns: Sequence[Trait], outcome: Trait, patients: Array, na
         distinct = len(np.unique(column.values[column.known]))
         if distinct < 2 or (column.levels and distinct > len(rows) / 2 and not named):
             continue
-        share, p = dependence(linear_terms(column.take(rows)), targets[rows])
+        terms = centred_within(linear_terms(column.take(rows)), outcome.take(rows).cohorts)
+        share, p = dependence(terms, targets[rows])
         suspect = Suspect(column, share, p, named)
         # A clinical column that determines the outcome is the outcome under another name, or in more detail.
         if named or (p < _TESTED_P and (suspect.is_certain or share < RESTATING_SHARE)):
@@ -137,6 +144,7 @@ def _test_given(
     """Scores from cross-validation depend on each other, so the statistic's null comes from the shuffled runs."""
     outcome = observed[0].outcome
     terms = np.hstack([_terms(column, targets_of(outcome)) for column in columns])
+    terms = np.hstack([terms, _cohort_terms(outcome)])
     bases: dict[bytes, Array] = {}
 
     def statistic(run: OutOfFoldScores) -> tuple[float, float]:
@@ -145,6 +153,7 @@ def _test_given(
         if key not in bases:
             _, mean_terms = patient_means(patients, run.outcome.values, terms)
             bases[key] = basis_of(mean_terms)
+        scores = centred_within(scores, outcome.take(first).cohorts)
         found = conditional_covariance(scores, targets_of(run.outcome.take(first)), bases[key])
         return found.z, found.explained
 
@@ -157,7 +166,8 @@ def _test_given(
 def _marks(column: Trait, observed: Sequence[OutOfFoldScores], alpha: float) -> bool:
     """Whether the score follows the column among samples with one outcome. A consequence of the outcome does not."""
     outcome = observed[0].outcome
-    basis = basis_of(indicators(outcome) if outcome.levels else targets_of(outcome))
+    own_terms = indicators(outcome) if outcome.levels else targets_of(outcome)
+    basis = basis_of(np.hstack([own_terms, _cohort_terms(outcome)]))
     scores = np.mean([run.scores for run in observed], axis=0)
     _, p = dependence(without(basis, linear_terms(column)), without(basis, scores))
     return p < alpha / _MARKING_STRICTNESS

@@ -9,7 +9,7 @@ from latentsig.analysis.common.distance import fit_envelope, log_spreads
 from latentsig.core.arrays import Array, blocks, largest, sample_rows
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.fitted import Normaliser, Predictor, StageModel
-from latentsig.core.signature import Formula, Panel, Reference, Signature
+from latentsig.core.signature import Envelope, Formula, Panel, Reference, Signature
 from latentsig.preprocess.normalise import to_log
 
 _FINGERPRINT_GENES = 32
@@ -25,6 +25,17 @@ def _fingerprint(row: list[float]) -> str:
 def fingerprints(values: Array) -> list[str]:
     """A hash of each row's values to four digits, which survives saving in another format."""
     return [_fingerprint(row) for row in values.tolist()]
+
+
+def _training_range(cohort: Cohort, normaliser: Normaliser, with_envelope: bool) -> tuple[Array, Envelope | None]:
+    """Each gene's spread on the log scale, and where samples like this cohort's lie."""
+    probed = sample_rows(len(cohort.samples), _SPREAD_SAMPLES)
+    logs = to_log(normaliser, cohort.values[probed].take(normaliser.kept, axis=1))
+    logs = np.where(np.isnan(logs), normaliser.fill, logs)
+    log_spread = log_spreads(logs)
+    if not with_envelope:
+        return log_spread, None
+    return log_spread, fit_envelope(logs, normaliser.fill, log_spread, cohort.groups[probed])
 
 
 def export_signature(
@@ -44,11 +55,10 @@ def export_signature(
     """`cohort` holds the samples that the model was fitted on."""
     kept = normaliser.kept
     count = len(cohort.samples)
-    probed = sample_rows(count, _SPREAD_SAMPLES)
-    logs = to_log(normaliser, cohort.values[probed].take(kept, axis=1))
-    logs = np.where(np.isnan(logs), normaliser.fill, logs)
-    log_spread = log_spreads(logs)
-    envelope = None if formula is None else fit_envelope(logs, normaliser.fill, log_spread, cohort.groups[probed])
+    log_spread = normaliser.spread
+    envelope = None
+    if outcome.cohorts is None:
+        log_spread, envelope = _training_range(cohort, normaliser, with_envelope=formula is not None)
     extra = largest(log_spread, _FINGERPRINT_GENES)[: max(0, _FINGERPRINT_GENES - len(panel.places))]
     places = np.union1d(panel.places, extra)
     hashes: set[str] = set()

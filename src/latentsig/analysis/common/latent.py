@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from latentsig.analysis.common.variable_genes import choose_variable_genes
-from latentsig.core.arrays import Array, Matrix, largest, sums_of_squares
+from latentsig.core.arrays import Array, Matrix, Rows, largest, sums_of_squares
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Normaliser
 from latentsig.core.recipe import Recipe, UnitSettings
@@ -31,7 +31,7 @@ class LatentUnits:
     def names(self) -> Array:
         return np.array([f"H{unit + 1}" for unit in range(len(self.variances))], object)
 
-    def units(self, x: Array) -> Array:
+    def units(self, x: Rows) -> Array:
         return encode(self.encoder, x.take(self.columns, axis=1))
 
 
@@ -46,7 +46,7 @@ class TrainingData:
     """Normalised training samples and their units. `squares` is each gene's sum of squares about its mean."""
 
     latent_space: LatentSpace
-    x: Array
+    x: Rows
     units: Array
     squares: Array
 
@@ -54,7 +54,7 @@ class TrainingData:
         return training_data(self.latent_space, self.x[rows])
 
 
-def training_data(latent_space: LatentSpace, x: Array) -> TrainingData:
+def training_data(latent_space: LatentSpace, x: Rows) -> TrainingData:
     return TrainingData(latent_space, x, latent_space.latent.units(x), sums_of_squares(x))
 
 
@@ -85,7 +85,7 @@ class Prepared:
     """Normalised training samples, and the autoencoder that is still to be trained on their `columns`."""
 
     normaliser: Normaliser
-    x: Array
+    x: Rows
     columns: Array
     job: Job
 

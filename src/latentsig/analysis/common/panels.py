@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsig.analysis.common.outcomes import kind_of
-from latentsig.core.arrays import Array
+from latentsig.analysis.common.outcomes import kind_of, targets_of
+from latentsig.core.arrays import Array, Rows
 from latentsig.core.cohort import Trait
 from latentsig.core.fitted import Normaliser, Predictor
 from latentsig.core.recipe import Recipe
@@ -16,7 +16,8 @@ from latentsig.stats.resampling import matched_panels
 def fit_panel(x: Array, outcome: Trait, recipe: Recipe, seed: int) -> Predictor:
     """The predictor on given columns. Baselines and random panels get the same one."""
     kind = kind_of(outcome)
-    return fit_predictor(x, kind.targets(outcome), kind.predicts_probabilities, recipe.prediction, seed)
+    targets = kind.targets(outcome) if kind.predicts_probabilities else targets_of(outcome)
+    return fit_predictor(x, targets, kind.predicts_probabilities, recipe.prediction, seed)
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class GeneMoments:
     deviations: Array
 
     @staticmethod
-    def of(normaliser: Normaliser, x: Array, squares: Array) -> "GeneMoments":
+    def of(normaliser: Normaliser, x: Rows, squares: Array) -> "GeneMoments":
         """From normalised samples, and each gene's sum of squares about its mean."""
         means = normaliser.centre + x.mean(axis=0) * normaliser.spread
         return GeneMoments(means, np.sqrt(squares) * normaliser.spread)

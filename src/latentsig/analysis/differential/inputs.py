@@ -6,11 +6,14 @@ from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.recipe import Recipe
 from latentsig.io.samples.columns import Clinical, Names, listed
-from latentsig.io.samples.outcome import read_outcome
 
 
-def two_levels(clinical: Clinical, column: str, levels: Names) -> Trait:
-    compared = read_outcome(clinical, column, levels, kind="classes" if listed(levels) else None)
+def asked_kind(levels: Names) -> str | None:
+    """Two levels that the user names need no order."""
+    return "classes" if listed(levels) else None
+
+
+def require_two_levels(compared: Trait) -> Trait:
     if compared.kind != "binary":
         has = examples(compared.levels, 12) or "many numbers"
         raise InputError(f'differential compares two levels, and "{compared.name}" has {has}. Name two in --levels.')

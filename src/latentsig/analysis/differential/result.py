@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from latentsig.analysis.cohorts.meta import GenePooling
 from latentsig.analysis.common.result import AnalysisResult, Tables, significant_rows
 from latentsig.core.cohort import Trait
 
@@ -20,6 +21,12 @@ class Differential(AnalysisResult):
     adjusted_for: tuple[str, ...]
     levelled: bool
     confounded_by: tuple[str, ...]
+    pooling: GenePooling | None
+
+    @property
+    def meta(self) -> pd.DataFrame | None:
+        """For several cohorts, each gene's Hedges' g, pooled over them."""
+        return self.pooling.meta.ranked if self.pooling else None
 
     @property
     def significant(self) -> pd.DataFrame:
@@ -29,7 +36,7 @@ class Differential(AnalysisResult):
     @property
     def higher(self) -> int:
         """How many significant genes are higher in the second level."""
-        return int((self.significant["log2fc"] > 0).sum())
+        return int((self.significant["t"] > 0).sum())
 
     @property
     def lower(self) -> int:
@@ -37,7 +44,11 @@ class Differential(AnalysisResult):
 
     @property
     def tables(self) -> Tables:
-        return {"differential": self.differential}
+        return {"differential": self.differential} | (self.pooling.tables if self.pooling else {})
+
+    @property
+    def cautions(self) -> list[str]:
+        return self.pooling.meta.cautions if self.pooling else []
 
     @property
     def findings(self) -> dict[str, Any]:
@@ -45,6 +56,7 @@ class Differential(AnalysisResult):
             "tested": len(self.differential),
             "significant": len(self.significant),
             "levels": self.outcome.counts,
+            "cohorts": self.pooling.meta.cohorts if self.pooling else (),
             "scale": self.scale,
             "method": self.method,
             "adjusted_for": self.adjusted_for,

@@ -9,6 +9,7 @@ from latentsig.core.cohort import is_logged
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
 from latentsig.preprocess.levelling import LEVELLED
+from latentsig.preprocess.logscale import Logged
 from latentsig.stats.basics import false_discovery_rate
 from latentsig.stats.groups import Contrasts, fit_groups, voom_weights
 
@@ -27,14 +28,19 @@ def _method(weighted: bool, trend: bool, paired: bool) -> str:
     return method
 
 
-def differential(comparison: Comparison, variance_trend: bool | None, recipe: Recipe, journal: Journal) -> Differential:
-    """Unless told, counts get voom weights, linear values a variance trend, and logged values neither."""
-    cohort = comparison.cohort
+def tested_logs(comparison: Comparison, recipe: Recipe, journal: Journal) -> Logged:
     logged = logged_for_test(comparison, testable_genes(comparison, recipe.preprocess), recipe.preprocess)
-    if dropped := len(cohort.genes) - len(logged.genes):
+    if dropped := len(comparison.cohort.genes) - len(logged.genes):
         journal.note(f"{dropped:,} genes are constant, mostly missing or barely expressed, and were not tested.")
     if logged.levelled:
         journal.decide(LEVELLED)
+    return logged
+
+
+def differential(comparison: Comparison, variance_trend: bool | None, recipe: Recipe, journal: Journal) -> Differential:
+    """Unless told, counts get voom weights, linear values a variance trend, and logged values neither."""
+    cohort = comparison.cohort
+    logged = tested_logs(comparison, recipe, journal)
     model = gene_model(comparison, logged.values, logged.sizes)
     terms = 0 if model.covariates is None else model.covariates.shape[1]
     weights = None
@@ -60,4 +66,5 @@ def differential(comparison: Comparison, variance_trend: bool | None, recipe: Re
         comparison.adjusted_for,
         logged.levelled,
         comparison.inseparable,
+        pooling=None,
     )

@@ -13,6 +13,7 @@ from latentsig.core.arrays import Array
 from latentsig.core.seeds import derive, generator
 from latentsig.models.linear import fit_lasso, fit_ridge, predict_linear, standardise
 from latentsig.models.predictor import fit_predictor, predict
+from latentsig.stats.basics import centred_within
 
 COVARIATES = "covariates alone"
 COMBINED = "covariates and genes"
@@ -24,7 +25,7 @@ def _refitted(fold: Fold, fit: FittedSignature, x: Array, test_x: Array) -> Arra
 
 
 def _on_genes(fold: Fold, fit: FittedSignature, genes: Array) -> Array:
-    return _refitted(fold, fit, fold.training.data.x[:, genes], fold.test_x[:, genes])
+    return _refitted(fold, fit, fold.training.data.x.take(genes, axis=1), fold.test_x[:, genes])
 
 
 def _top_by_t(fold: Fold, fit: FittedSignature) -> Array:
@@ -32,12 +33,9 @@ def _top_by_t(fold: Fold, fit: FittedSignature) -> Array:
 
 
 def _lasso(fold: Fold) -> Array:
-    eligible = fold.training.eligible
-    # A slice spares a copy of the matrix.
-    genes = slice(None) if eligible.all() else eligible
     random = generator(fold.split.seed, "lasso")
-    model = fit_lasso(fold.training.data.x[:, genes], targets_of(fold.train_outcome), random)
-    return predict_linear(model, fold.test_x[:, genes])
+    model = fit_lasso(fold.training.data.x, targets_of(fold.train_outcome), random, fold.training.eligible)
+    return predict_linear(model, fold.test_x)
 
 
 def _by_components(fold: Fold, fit: FittedSignature) -> Array:
@@ -70,12 +68,14 @@ def _with_covariates(fold: Fold, covariates: Array, size: int) -> dict[str, Arra
     kind = kind_of(fold.study.outcome)
     targets = kind.targets(fold.train_outcome)
     z = _standardised(covariates, split.train)
+    z[split.train] = centred_within(z[split.train], fold.train_outcome.cohorts)
     clinical_model = fit_ridge(z[split.train], targets, _COVARIATE_PENALTY, kind.predicts_probabilities)
     clinical = predict_linear(clinical_model, z)
 
-    unexplained = targets - clinical[split.train]
+    unexplained = centred_within(targets - clinical[split.train], fold.train_outcome.cohorts)
     genes = rank_genes(fold.training, unexplained, recipe, derive(split.seed, "added")).candidates[:size]
-    gene_model = fit_predictor(fold.training.data.x[:, genes], unexplained, False, recipe.prediction, split.seed)
+    x = fold.training.data.x.take(genes, axis=1)
+    gene_model = fit_predictor(x, unexplained, False, recipe.prediction, split.seed)
     added = predict(gene_model, fold.test_x[:, genes])
     return {COVARIATES: clinical[split.test], COMBINED: clinical[split.test] + added}
 

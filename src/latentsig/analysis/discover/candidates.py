@@ -61,7 +61,7 @@ class GeneRanking:
     importance: Array
 
 
-def _test_genes(data: TrainingData, basis: Array) -> GeneTests:
+def moderated_tests(data: TrainingData, basis: Array) -> GeneTests:
     projections = (basis.T.astype(np.float32) @ data.x).astype(np.float64)
     explained = (projections**2).sum(axis=0)
     terms = max(1, basis.shape[1])
@@ -103,7 +103,7 @@ def _top_weighted(training: TrainingSet, units: Array, recipe: Recipe) -> list[A
 
 def rank_genes(training: TrainingSet, targets: Array, recipe: Recipe, seed: int) -> GeneRanking:
     basis = basis_of(targets)
-    tests = _test_genes(training.data, basis)
+    tests = moderated_tests(training.data, basis)
     units, association = _keep_units(training, targets, basis, recipe)
     by_unit = _top_weighted(training, units, recipe)
     by_t = tests.strongest(training.eligible, min(recipe.candidates.by_t, int(training.eligible.sum())))

@@ -7,6 +7,7 @@ from math import ceil
 
 import numpy as np
 
+from latentsig.analysis.cohorts.performance import pooled_performance
 from latentsig.analysis.common.outcomes import has_metric, kind_of, metric_of, stratified_folds
 from latentsig.analysis.common.performance import Performance
 from latentsig.analysis.discover.folds import FoldResult, FoldTask, TaskResult, run_fold, train_in_one_batch
@@ -22,11 +23,16 @@ from latentsig.stats.resampling import permutations
 _MOST_BATCHES_LEFT_OUT = 20
 # A batch is left out only if it and the rest each have this many samples.
 _FEWEST_A_SIDE = 4
+# The nulls' cost would otherwise grow as the square of the number of cohorts.
+_MOST_NULL_FOLDS = 12
 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """`repeats` holds each repeat's folds, `nulls` is by the name of the score, and `left_out` by batch code."""
+    """`repeats` holds each repeat's folds, `nulls` is by the name of the score, and `left_out` by batch code.
+
+    Of several cohorts there is one repeat, with a fold for each.
+    """
 
     outcome: Trait
     repeats: list[list[FoldResult]]
@@ -48,6 +54,8 @@ class CrossValidation:
         return cross_validated_interval(by_fold, len(self.repeats[0]))
 
     def performance(self, by_fold: Array) -> Performance:
+        if self.outcome.cohorts is not None:
+            return pooled_performance(self.outcome, by_fold)
         low, high = self.interval(by_fold)
         # Refitting adds to the variance, so the patients count as fewer than they would for a fixed score.
         share = 1 - 1 / len(self.repeats[0])
@@ -68,8 +76,13 @@ class CrossValidation:
 
 
 def repeated_folds(study: Study) -> list[Array]:
-    """One partition a repeat: each sample's fold."""
+    """One partition a repeat: each sample's fold. Several cohorts are left out one by one or, where they are many, the
+    nulls leave out a block of them at a time."""
     settings = study.recipe.evaluation
+    cohorts = study.outcome.cohorts
+    if cohorts is not None:
+        count = cohorts.max() + 1
+        return [cohorts if count <= _MOST_NULL_FOLDS else cohorts * min(settings.folds, count) // count]
     return [
         stratified_folds(study.outcome, study.groups, settings.folds, generator(study.recipe.seed, "folds", repeat))
         for repeat in range(settings.repeats)
@@ -90,6 +103,14 @@ def _batch_splits(study: Study) -> dict[int, Split]:
     return splits
 
 
+def _cohort_splits(study: Study, fold_of: Array) -> list[Split]:
+    """Each cohort left out alone, unless that is what the folds do."""
+    cohorts = study.outcome.cohorts
+    if cohorts is None or fold_of.max() == cohorts.max():
+        return []
+    return [Split.of(cohorts == code, derive(study.recipe.seed, "cohort", code)) for code in np.unique(cohorts)]
+
+
 def _portion(count: int, share: int, shares: int) -> range:
     return range(count * share // shares, count * (share + 1) // shares)
 
@@ -102,24 +123,25 @@ class _RepeatPlan:
     tasks: list[list[FoldTask]]
 
 
-def _plan_repeat(study: Study, repeat: int, fold_of: Array, shares: int) -> _RepeatPlan:
+def _plan_repeat(study: Study, repeat: int, fold_of: Array, shares: int, nulls_only: bool) -> _RepeatPlan:
     """The repeats divide the nulls between them, and a fold's `shares` divide them again. Each share refits its fold's
     label-free half."""
     settings = study.recipe.evaluation
     seed = study.recipe.seed
     shuffles = len(_portion(settings.permutations, repeat, settings.repeats))
     panels = len(_portion(settings.random_panels, repeat, settings.repeats))
-    donors = permutations(study.outcome.values, study.groups, fold_of, shuffles, generator(seed, "null", repeat))
+    cells = fold_of if study.outcome.cohorts is None else study.outcome.cohorts
+    donors = permutations(study.outcome.values, study.groups, cells, shuffles, generator(seed, "null", repeat))
     plans = []
     for share in range(shares):
         own_donors = {index: donors[index] for index in _portion(shuffles, share, shares)}
         plans.append(NullPlan(own_donors, _portion(panels, share, shares), panels))
     tasks = []
-    for fold in range(settings.folds):
+    for fold in range(fold_of.max() + 1):
         split = Split.of(fold_of == fold, derive(seed, "fold", repeat, fold))
-        tasks.append(
-            [FoldTask(split, main=share == 0, first_repeat=repeat == 0, nulls=plan) for share, plan in enumerate(plans)]
-        )
+        first, *others = plans
+        main = FoldTask(split, main=not nulls_only, first_repeat=repeat == 0, nulls=first)
+        tasks.append([main, *(FoldTask(split, main=False, nulls=plan) for plan in others)])
     return _RepeatPlan(donors, tasks)
 
 
@@ -130,7 +152,7 @@ def _collect_repeat(
     by_fold = [list(islice(results, len(tasks))) for tasks in plan.tasks]
     mains = [shares[0] for shares in by_fold]
     folds = [main.fold for main in mains if main.fold]
-    tests = [fold.split.test for fold in folds]
+    tests = [tasks[0].split.test for tasks in plan.tasks]
     nulls = {}
     for name in mains[0].nulls:
         joined = []
@@ -141,15 +163,19 @@ def _collect_repeat(
 
 
 def cross_validate(study: Study, partitions: list[Array], runner: Runner) -> CrossValidation:
-    settings = study.recipe.evaluation
     # The nulls are cut only as finely as there are workers to feed.
-    shares = ceil(runner.workers / (settings.folds * settings.repeats))
-    plans = [_plan_repeat(study, repeat, fold_of, shares) for repeat, fold_of in enumerate(partitions)]
+    shares = ceil(runner.workers / sum(fold_of.max() + 1 for fold_of in partitions))
+    cohort_splits = _cohort_splits(study, partitions[0])
+    plans = [
+        _plan_repeat(study, repeat, fold_of, shares, nulls_only=bool(cohort_splits))
+        for repeat, fold_of in enumerate(partitions)
+    ]
     batch_splits = _batch_splits(study)
     tasks = []
     for plan in plans:
         for fold_tasks in plan.tasks:
             tasks += fold_tasks
+    tasks += [FoldTask(split, first_repeat=True) for split in cohort_splits]
     tasks += [FoldTask(split) for split in batch_splits.values()]
     if study.device == "gpu" and study.shared_space is None:
         tasks = train_in_one_batch(study, tasks)
@@ -165,5 +191,7 @@ def cross_validate(study: Study, partitions: list[Array], runner: Runner) -> Cro
         for name, own in repeat_nulls.items():
             runs.setdefault(name, []).append(own)
     nulls = {name: join_repeats(by_repeat) for name, by_repeat in runs.items()}
+    if cohort_splits:
+        repeats = [[result.fold for result in islice(results, len(cohort_splits)) if result.fold]]
     batch_folds = [result.fold for result in results if result.fold]
     return CrossValidation(study.outcome, repeats, nulls, dict(zip(batch_splits, batch_folds, strict=True)))

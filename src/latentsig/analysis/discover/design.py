@@ -12,13 +12,14 @@ from latentsig.analysis.common.outcomes import kind_of, stratified_folds
 from latentsig.analysis.common.replicates import counting_patients_once
 from latentsig.analysis.common.sample_qc import Screened, naming_patients, screen_samples
 from latentsig.analysis.common.technical_measures import measured_columns
+from latentsig.analysis.discover.inputs import Question
 from latentsig.analysis.discover.study import Study
+from latentsig.analysis.discover.tables.compared import Applied, apply_published
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
-from latentsig.core.signature import GeneWeights
 from latentsig.genes.bundled import gencode_genes
 from latentsig.genes.identifiers import is_ribosomal
 
@@ -28,23 +29,15 @@ _CODING_SHARE = 0.25
 
 
 @dataclass(frozen=True)
-class Question:
-    """What is asked of a cohort; each trait follows its rows. The `others` are checked unasked.
-    `measured` marks the genes that may be chosen, and `compared` are signatures to set beside ours."""
+class Design:
+    """`cohort` holds the study's samples. `suspects` may confound it, and `published` are the sums of other
+    signatures."""
 
-    outcome: Trait
-    covariates: tuple[Trait, ...] = ()
-    batch: Trait | None = None
-    others: tuple[Trait, ...] = ()
-    guide: Trait | None = None
-    traits: tuple[Trait, ...] = ()
-    measured: Array | None = None
-    compared: tuple[GeneWeights, ...] = ()
-
-    def with_outcome(self, *traits: Trait | None) -> list[Trait]:
-        """Those of the traits that are given, for the samples that have the outcome."""
-        rows = self.outcome.known
-        return [trait.take(rows) for trait in traits if trait]
+    cohort: Cohort
+    question: Question
+    study: Study
+    suspects: list[Suspect]
+    published: Applied
 
 
 def _require_folds(outcome: Trait, cohort: Cohort, recipe: Recipe) -> None:
@@ -72,19 +65,11 @@ def _can_be_regressed(trait: Trait) -> bool:
     return kind_of(trait).is_quantity and len(values) >= _FEWEST_FOR_REGRESSION and np.ptp(values) > 0
 
 
-def design_study(
-    everyone: Cohort, question: Question, recipe: Recipe, device: str, journal: Journal
-) -> tuple[Screened, Study]:
-    """The samples that have the outcome, as a cohort with its patients and as a study."""
+def study_of(cohort: Cohort, question: Question, recipe: Recipe, device: str) -> Study:
+    """`cohort` holds the samples that have the outcome."""
     rows = question.outcome.known
-    outcome = question.outcome.take(rows)
-    cohort = everyone.take(rows)
-    _require_folds(outcome, cohort, recipe)
-    screened = screen_samples(cohort, question.with_outcome(*question.others), outcome, recipe.preprocess, journal)
-    cohort = screened.cohort
-    _require_folds(outcome, cohort, recipe)
-    outcome = counting_patients_once(outcome, cohort.groups)
-    return screened, Study(
+    outcome = counting_patients_once(question.outcome.take(rows), cohort.groups)
+    return Study(
         cohort.values,
         cohort.scale,
         _eligible_genes(cohort, question, recipe),
@@ -100,7 +85,7 @@ def design_study(
     )
 
 
-def find_suspects(screened: Screened, question: Question, outcome: Trait, journal: Journal) -> list[Suspect]:
+def _find_suspects(screened: Screened, question: Question, outcome: Trait, journal: Journal) -> list[Suspect]:
     """The columns that the user named, and those that follow the outcome."""
     cohort = screened.cohort
     named = question.with_outcome(question.batch, *question.covariates)
@@ -112,10 +97,26 @@ def find_suspects(screened: Screened, question: Question, outcome: Trait, journa
     return suspects
 
 
-def with_shared_space(study: Study, everyone: Cohort, batch: Trait | None) -> Study:
+def _with_shared_space(study: Study, everyone: Cohort, batch: Trait | None) -> Study:
     """As in the paper: normalisation and autoencoder see every sample, also those without the outcome."""
     rows = np.arange(len(everyone.samples))
     batches = batch.codes if batch else None
     seed = derive(study.recipe.seed, "autoencoder")
     prepared = prepare(everyone.values, rows, everyone.scale, batches, study.recipe, seed)
     return replace(study, shared_space=fit_space(prepared, study.recipe, study.device).latent_space)
+
+
+def design_study(everyone: Cohort, question: Question, recipe: Recipe, device: str, journal: Journal) -> Design:
+    rows = question.outcome.known
+    outcome = question.outcome.take(rows)
+    cohort = everyone.take(rows)
+    _require_folds(outcome, cohort, recipe)
+    screened = screen_samples(cohort, question.with_outcome(*question.others), outcome, recipe.preprocess, journal)
+    cohort = screened.cohort
+    _require_folds(outcome, cohort, recipe)
+    study = study_of(cohort, question, recipe, device)
+    suspects = _find_suspects(screened, question, study.outcome, journal)
+    published = apply_published(question.compared, [cohort], journal)
+    if recipe.preprocess.fit_on_all:
+        study = _with_shared_space(study, everyone, question.batch)
+    return Design(cohort, question, study, suspects, published)

@@ -8,8 +8,8 @@ from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.analysis.discover.cross_validation import CrossValidation
 from latentsig.analysis.discover.fit import FittedSignature
-from latentsig.analysis.discover.scores import SIGNATURE, FittedScores, fit_scores
-from latentsig.analysis.discover.study import Study
+from latentsig.analysis.discover.scores import FittedScores, fit_scores
+from latentsig.analysis.discover.study import SIGNATURE, Study
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
@@ -64,7 +64,7 @@ def export_model(
         outcome,
         verdict,
         normaliser,
-        panel_of(data.x[:, fit.genes], fit.genes, fit.importance, dropout),
+        panel_of(data.x.take(fit.genes, axis=1), fit.genes, fit.importance, dropout),
         fit.predictor,
         batches=batch.levels[: len(normaliser.batch_shift)] if batch else (),
         threshold=kind.threshold(outcome),

@@ -8,7 +8,7 @@ import numpy as np
 from latentsig.analysis.common.outcomes import kind_of, metric_of, strata_of, targets_of
 from latentsig.analysis.common.panels import fit_panel
 from latentsig.analysis.discover.candidates import GeneRanking, TrainingSet, rank_genes
-from latentsig.core.arrays import Array, largest
+from latentsig.core.arrays import Array, Rows, largest
 from latentsig.core.cohort import Trait
 from latentsig.core.fitted import Predictor
 from latentsig.core.recipe import Recipe
@@ -47,13 +47,13 @@ def _fit_shrunk(x: Array, outcome: Trait, slope: float, recipe: Recipe, seed: in
 
 
 def metrics_by_size(
-    ranked: GeneRanking, x: Array, outcome: Trait, test_x: Array, test_outcome: Trait, recipe: Recipe, seed: int
+    ranked: GeneRanking, x: Rows, outcome: Trait, test_x: Array, test_outcome: Trait, recipe: Recipe, seed: int
 ) -> Array:
     """The held-out metric of the top genes, at each of the recipe's panel sizes."""
     metrics = []
     for size in recipe.ranking.sizes:
         genes = ranked.candidates[:size]
-        model = fit_panel(x[:, genes], outcome, recipe, seed)
+        model = fit_panel(x.take(genes, axis=1), outcome, recipe, seed)
         metrics.append(metric_of(test_outcome, predict(model, test_x[:, genes])))
     return np.array(metrics)
 
@@ -84,7 +84,7 @@ def _held_out_slope(training: TrainingSet, outcome: Trait, size: int, recipe: Re
     """How far predictions from chosen genes can be believed. Genes fit the samples that chose them too well, so on new
     ones a number is predicted too boldly. A quick stand-in (top correlations, ridge) measures that on inner folds."""
     x = training.data.x
-    y = outcome.values
+    y = targets_of(outcome)[:, 0]
     deviations = np.sqrt(np.maximum(training.data.squares, 1e-30))
     fold_of = assign_folds(strata_of(outcome), training.groups, _SLOPE_FOLDS, generator(seed, "slope"))
     # Folds x samples, so that one product gives every fold's covariances.
@@ -94,7 +94,7 @@ def _held_out_slope(training: TrainingSet, outcome: Trait, size: int, recipe: Re
     predicted = np.empty(len(y))
     observed = np.empty(len(y))
     for train, covariances in zip(in_training, centred.astype(np.float32) @ x, strict=True):
-        panel = x[:, largest(np.abs(covariances) / deviations * training.eligible, size)]
+        panel = x.take(largest(np.abs(covariances) / deviations * training.eligible, size), axis=1)
         model = fit_ridge(panel[train], y[train, None], recipe.prediction.ridge * size, logistic=False)
         predicted[~train] = predict_linear(model, panel[~train])[:, 0] - y[train].mean()
         observed[~train] = y[~train] - y[train].mean()
@@ -111,5 +111,5 @@ def fit_signature(training: TrainingSet, outcome: Trait, recipe: Recipe, seed: i
     slope = 1.0
     if kind_of(outcome).is_shrunk and recipe.prediction.shrink:
         slope = _held_out_slope(training, outcome, len(genes), recipe, seed)
-    predictor = _fit_shrunk(training.data.x[:, genes], outcome, slope, recipe, seed)
+    predictor = _fit_shrunk(training.data.x.take(genes, axis=1), outcome, slope, recipe, seed)
     return FittedSignature(ranked, genes, predictor, slope)

@@ -62,7 +62,7 @@ def _dropout(fold: Fold, fit: FittedSignature) -> float:
     def metric(x: Array) -> float:
         return metric_of(fold.test_outcome, predict(fit.predictor, x))
 
-    typical = fold.training.data.x[:, fit.genes].mean(axis=0)
+    typical = fold.training.data.x.take(fit.genes, axis=1).mean(axis=0)
     return dropout_cost(metric, fold.test_x[:, fit.genes], typical, fold.split.seed, fit.importance)
 
 
@@ -80,7 +80,7 @@ def _test_scores(fold: Fold, scores: FittedScores, first_repeat: bool) -> FoldRe
         by_size=by_size,
         dropout=_dropout(fold, fit),
         traits=trait_predictions(fold, fit) if first_repeat else {},
-        formula_genes=data.latent_space.normaliser.kept[formula.genes],
+        formula_genes=formula.columns,
         formula_sums=formula.sums(fold.test_raw) - formula.means @ formula.weights,
     )
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from latentsig.analysis.cohorts.performance import overall_metric
 from latentsig.analysis.common.confounders import OutOfFoldScores
-from latentsig.analysis.common.outcomes import metric_of
+from latentsig.analysis.common.outcomes import metrics_by_cohort
 from latentsig.analysis.common.panels import GeneMoments, draw_panels
-from latentsig.analysis.discover.scores import FORMULA, SIGNATURE, FittedScores, fit_scores
-from latentsig.analysis.discover.study import Fold, in_sample_order
+from latentsig.analysis.discover.scores import FittedScores, refitted_predictions
+from latentsig.analysis.discover.study import FORMULA, SIGNATURE, Fold, in_sample_order
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.core.parallel import checkpoint
@@ -35,10 +36,11 @@ class NullPlan:
 
 @dataclass(frozen=True)
 class FoldNulls:
-    """One score on one fold: the test samples' predictions under each permutation, and each random panel's metric."""
+    """One score on one fold: the test samples' predictions under each permutation, and each random panel's metric
+    in each of their cohorts."""
 
     permuted: list[Array]
-    panels: list[float]
+    panels: list[Array]
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,12 @@ def _permuted(fold: Fold, index: int, donors: Array) -> dict[str, Array]:
     checkpoint(_PERMUTATION_STEPS)
     outcome = fold.study.outcome.take(donors[fold.split.train])
     seed = derive(fold.split.seed, "permuted", index)
-    return fit_scores(fold.formula_data, outcome, fold.study.recipe, seed).predict(fold)
+    return refitted_predictions(fold, outcome, seed)
 
 
 def _panel_metrics(
     fold: Fold, genes: Array, pool: Array, predict_from: Callable[[Array, int], Array], plan: NullPlan
-) -> list[float]:
+) -> list[Array]:
     """Panels from the `pool` that resemble `genes`. `predict_from` takes a panel and a seed."""
     if not plan.panels:
         return []
@@ -72,7 +74,7 @@ def _panel_metrics(
     metrics = []
     for index in plan.panels:
         checkpoint(1)
-        metrics.append(metric_of(fold.test_outcome, predict_from(panels[index], seed + index)))
+        metrics.append(metrics_by_cohort(fold.test_outcome, predict_from(panels[index], seed + index)))
     return metrics
 
 
@@ -88,11 +90,14 @@ def run_nulls(fold: Fold, scores: FittedScores, plan: NullPlan) -> dict[str, Fol
         return scores.formula.predict_from(genes, fold.test_x)
 
     runs = [_permuted(fold, index, donors) for index, donors in plan.donors.items()]
-    panels = {
-        SIGNATURE: _panel_metrics(fold, scores.signature.genes, np.flatnonzero(fold.training.eligible), by_model, plan),
-        FORMULA: _panel_metrics(fold, scores.formula.genes, fold.formula_data.usable, by_formula, plan),
+    drawn = {
+        SIGNATURE: (scores.signature.genes, np.flatnonzero(fold.training.eligible), by_model),
+        FORMULA: (scores.formula.genes, fold.formula_data.usable, by_formula),
     }
-    return {name: FoldNulls([run[name] for run in runs], metrics) for name, metrics in panels.items()}
+    nulls = {}
+    for name in fold.study.tested:
+        nulls[name] = FoldNulls([run[name] for run in runs], _panel_metrics(fold, *drawn[name], plan))
+    return nulls
 
 
 def join_shares(shares: list[FoldNulls]) -> FoldNulls:
@@ -105,6 +110,10 @@ def join_shares(shares: list[FoldNulls]) -> FoldNulls:
     return FoldNulls(permuted, panels)
 
 
+def _overall(outcome: Trait, runs: list[Array]) -> Array:
+    return overall_metric(outcome, np.transpose(runs)) if runs else np.empty(0)
+
+
 def join_folds(outcome: Trait, tests: list[Array], donors: Array, folds: list[FoldNulls]) -> NullRuns:
     """One repeat's runs. `tests` are its folds' test rows."""
     shuffled = []
@@ -113,9 +122,9 @@ def join_folds(outcome: Trait, tests: list[Array], donors: Array, folds: list[Fo
         scores = in_sample_order(tests, [fold.permuted[index] for fold in folds])
         run = OutOfFoldScores(outcome.take(rows), scores)
         shuffled.append(run)
-        permuted.append(np.mean([metric_of(run.outcome.take(test), scores[test]) for test in tests]))
-    panels = np.mean([fold.panels for fold in folds], axis=0)
-    return NullRuns(shuffled, np.array(permuted), panels)
+        permuted.append(np.concatenate([metrics_by_cohort(run.outcome.take(test), scores[test]) for test in tests]))
+    panels = [np.concatenate(by_fold) for by_fold in zip(*(fold.panels for fold in folds), strict=True)]
+    return NullRuns(shuffled, _overall(outcome, permuted), _overall(outcome, panels))
 
 
 def join_repeats(repeats: list[NullRuns]) -> NullRuns:

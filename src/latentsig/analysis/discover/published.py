@@ -11,7 +11,7 @@ from latentsig.analysis.common.outcomes import kind_of, metric_of, targets_of
 from latentsig.analysis.common.panels import draw_panels, fit_panel
 from latentsig.analysis.discover.fit import FittedSignature
 from latentsig.analysis.discover.study import Study
-from latentsig.core.arrays import Array
+from latentsig.core.arrays import Array, Rows
 from latentsig.core.parallel import Runner, checkpoint
 from latentsig.core.seeds import derive, generator
 from latentsig.models.predictor import predict
@@ -19,16 +19,16 @@ from latentsig.models.predictor import predict
 _RANDOM = "random genes"
 
 
-def feature_sets(data: TrainingData, fit: FittedSignature, x: Array, q: float) -> dict[str, Array]:
+def feature_sets(data: TrainingData, fit: FittedSignature, x: Rows, q: float) -> dict[str, Array]:
     """The paper's five feature sets, for rows `x` that were normalised as `data` were. A set may be empty."""
     latent = data.latent_space.latent
     units = latent.units(x)
     return {
         "variable units": units[:, latent.usable],
         "kept units": units[:, fit.ranked.units],
-        "candidate genes": x[:, fit.ranked.candidates],
-        "signature genes": x[:, fit.genes],
-        "differential genes": x[:, fit.ranked.tests.under(q)],
+        "candidate genes": x.take(fit.ranked.candidates, axis=1),
+        "signature genes": x.take(fit.genes, axis=1),
+        "differential genes": x.take(fit.ranked.tests.under(q), axis=1),
     }
 
 
@@ -72,6 +72,6 @@ def paper_style(
     panels = draw_panels(fit.genes, every_gene, settings.random_panels, generator(seed, "paper"), matched_on=None)
     for index, genes in enumerate(panels):
         trials.append(_Trial(_RANDOM, genes, index % len(partitions), derive(seed, "paper", index)))
-    sets[_RANDOM] = data.x
+    sets[_RANDOM] = data.x[:]
     metrics = runner.map(_pooled_metric, (study, partitions, sets), trials, "The paper's evaluation")
     return pd.DataFrame({"features": [trial.features for trial in trials], kind_of(study.outcome).metric: metrics})

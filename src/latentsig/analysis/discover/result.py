@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from latentsig.analysis.associate.result import Associations
+from latentsig.analysis.cohorts.meta import GenePooling
+from latentsig.analysis.cohorts.performance import AcrossCohorts
 from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.common.performance import Confounding, Diagnostics, Null, Performance
 from latentsig.analysis.common.result import AnalysisResult, Tables, diagnostic_tables, performance_findings
@@ -118,9 +120,21 @@ class FormulaResult:
         }
 
 
+@dataclass(frozen=True)
+class Pooling(GenePooling):
+    """With the formula's performance in each cohort that was `left_out`."""
+
+    left_out: AcrossCohorts
+
+    @property
+    def tables(self) -> Tables:
+        return {"by_cohort": self.left_out.table} | super().tables
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Discovery(AnalysisResult):
-    """`performance` is always the nested mean over folds. `batch` is the column that the user named."""
+    """`performance` is always nested: the model's mean over folds or, with `pooling`, the formula's over the cohorts
+    left out. `batch` is the column that the user named."""
 
     verdict: Verdict
     performance: Performance
@@ -148,6 +162,25 @@ class Discovery(AnalysisResult):
     diagnostics: Diagnostics
     regression: TraitRegression | None
     biology: Biology
+    pooling: Pooling | None
+
+    @property
+    def by_cohort(self) -> pd.DataFrame | None:
+        """The formula's metric in each cohort, when that took no part in training."""
+        return self.pooling.left_out.table if self.pooling else None
+
+    @property
+    def meta(self) -> pd.DataFrame | None:
+        """Each gene's effect, pooled over the cohorts."""
+        return self.pooling.meta.ranked if self.pooling else None
+
+    @property
+    def leading_genes(self) -> pd.DataFrame:
+        """The genes of the score that the verdict is about, strongest first."""
+        if not self.pooling:
+            return self.signature
+        tests = self.pooling.meta.table
+        return tests[tests["gene"].isin(self.formula.table["gene"])].drop_duplicates("gene")
 
     @property
     def paper_style_value(self) -> float | None:
@@ -177,6 +210,8 @@ class Discovery(AnalysisResult):
     @property
     def tables(self) -> Tables:
         tables = diagnostic_tables(self.diagnostics)
+        if self.pooling:
+            tables |= self.pooling.tables
         tables["rivals"] = self.rivals
         tables["panel_sizes"] = self.panel_sizes
         tables["predictions"] = self.predictions
@@ -206,6 +241,8 @@ class Discovery(AnalysisResult):
             f' mark only that. --covariates "{name}" makes it part of the verdict.'
             for name in self.confounding.clinical
         ]
+        if self.pooling:
+            texts += self.pooling.left_out.cautions
         if self.verdict in _NO_SIGNAL:
             return texts
         performance = self.performance
@@ -214,7 +251,7 @@ class Discovery(AnalysisResult):
                 f"The 95% interval ({performance.low:.2f} to {performance.high:.2f}) includes chance, so the strength"
                 " is uncertain."
             )
-        stability = self.signature["stability"].median()
+        stability = (self.formula.table if self.pooling else self.signature)["stability"].median()
         if stability < _STABLE_SHARE_OF_FOLDS:
             texts.append(
                 f"The gene list is unstable: its typical gene was chosen in {stability:.0%} of folds. Trust the score"
@@ -240,9 +277,13 @@ class Discovery(AnalysisResult):
         within_batch = None
         if self.confounding.given:
             within_batch = {"column": " + ".join(self.confounding.columns), "p": self.confounding.given.p}
+        across = self.pooling.left_out.findings if self.pooling else {}
+        formula = self.formula.findings
+        formula["performance"] |= across
         return {
             "verdict": self.verdict,
-            "performance": performance_findings(self.performance, self.diagnostics),
+            "performance": performance_findings(self.performance, self.diagnostics) | across,
+            "cohorts": self.model.cohorts,
             "outcome": {"column": self.outcome.name, "kind": self.outcome.kind, "levels": self.outcome.counts},
             "samples": len(self.outcome.values),
             "patients": self.patients,
@@ -255,7 +296,7 @@ class Discovery(AnalysisResult):
             **_null_findings(self.permutation, self.random_panels),
             "within_batch": within_batch,
             "confounders": self.confounding.table.to_dict("records"),
-            "formula": self.formula.findings,
+            "formula": formula,
             "compared": None if self.compared is None else self.compared.to_dict("records"),
             "rivals": dict(zip(self.rivals["model"], self.rivals[metric], strict=True)),
             "added_value": asdict(self.added_value) if self.added_value else None,

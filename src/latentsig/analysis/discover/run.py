@@ -1,15 +1,21 @@
-"""From a cohort and an outcome to a validated signature."""
+"""From one cohort or several, and an outcome, to a validated signature."""
 
+from dataclasses import replace
+
+from latentsig.analysis.cohorts.family import Family
 from latentsig.analysis.common.outcomes import kind_of
-from latentsig.analysis.discover.cross_validation import cross_validate, repeated_folds
-from latentsig.analysis.discover.design import Question, design_study, find_suspects, with_shared_space
+from latentsig.analysis.discover.cross_validation import CrossValidation, cross_validate, repeated_folds
+from latentsig.analysis.discover.design import Design, design_study
 from latentsig.analysis.discover.final import export_model, fit_final
 from latentsig.analysis.discover.formula.export import export_formula, formula_table, worked_example
+from latentsig.analysis.discover.inputs import Brief, Question
 from latentsig.analysis.discover.interpretation import Knowledge, interpret
+from latentsig.analysis.discover.pooled.design import design_pooled
+from latentsig.analysis.discover.pooled.results import cohorts_left_out, predictions_by_cohort
 from latentsig.analysis.discover.published import paper_style
-from latentsig.analysis.discover.result import Discovery, FormulaResult
-from latentsig.analysis.discover.scores import FORMULA, SIGNATURE
-from latentsig.analysis.discover.tables.compared import apply_published, compared_table
+from latentsig.analysis.discover.result import Discovery, FormulaResult, Pooling
+from latentsig.analysis.discover.study import FORMULA, SIGNATURE
+from latentsig.analysis.discover.tables.compared import compared_table
 from latentsig.analysis.discover.tables.genes import candidate_table, substitute_table
 from latentsig.analysis.discover.tables.performance import added_value, batch_table, rival_table, size_table
 from latentsig.analysis.discover.tables.predictions import diagnostics_of, prediction_table, trait_regression
@@ -20,33 +26,34 @@ from latentsig.core.parallel import Runner
 from latentsig.core.recipe import Recipe
 
 
-def discover(
-    everyone: Cohort, question: Question, knowledge: Knowledge, recipe: Recipe, runner: Runner, journal: Journal
-) -> Discovery:
-    screened, study = design_study(everyone, question, recipe, runner.device, journal)
+def _search(
+    design: Design, knowledge: Knowledge, runner: Runner, journal: Journal
+) -> tuple[Discovery, CrossValidation]:
+    cohort = design.cohort
+    question = design.question
+    study = design.study
+    recipe = study.recipe
     partitions = repeated_folds(study)
-    suspects = find_suspects(screened, question, study.outcome, journal)
-    published = apply_published(question.compared, screened.cohort, journal)
-    if recipe.preprocess.fit_on_all:
-        study = with_shared_space(study, everyone, question.batch)
     training, scores = fit_final(study, question.guide, journal)
     validation = cross_validate(study, partitions, runner)
-    assessment = assess(SIGNATURE, study, validation, suspects)
-    of_formula = assess(FORMULA, study, validation, suspects)
+    assessments = {name: assess(name, study, validation, design.suspects) for name in study.tested}
 
-    cohort = screened.cohort
+    headline = study.tested[0]
+    assessment = assessments[headline]
+    of_formula = assessments[FORMULA]
     data = training.data
     fit = scores.signature
     formula = export_formula(scores.formula, validation, of_formula.verdict)
-    model = export_model(cohort, data, fit, validation, assessment.verdict, question.batch, formula)
+    corrected = None if study.batches is None else question.batch
+    model = export_model(cohort, data, fit, validation, assessment.verdict, corrected, formula)
     candidates = candidate_table(cohort, data, fit, validation)
     traits = question.with_outcome(question.guide, *question.traits)
     traits.append(kind_of(study.outcome).as_trait(study.outcome))
-    return Discovery(
+    found = Discovery(
         verdict=assessment.verdict,
         performance=assessment.performance,
         signature=candidates.head(len(fit.genes)),
-        predictions=prediction_table(validation, SIGNATURE, cohort.samples),
+        predictions=prediction_table(validation, headline, cohort.samples),
         model=model,
         formula=FormulaResult(
             table=formula_table(cohort, scores.formula, validation),
@@ -59,7 +66,7 @@ def discover(
             diagnostics=diagnostics_of(validation, FORMULA),
             saved=formula,
         ),
-        compared=compared_table(published, model, validation, recipe.formula),
+        compared=compared_table(design.published, model, validation, recipe.formula),
         outcome=study.outcome,
         recipe=recipe,
         patients=len(set(cohort.groups)),
@@ -70,13 +77,42 @@ def discover(
         batch=question.batch.name if question.batch else None,
         confounding=assessment.confounding,
         batches_left_out=batch_table(validation, SIGNATURE, question.batch),
-        rivals=rival_table(validation),
+        rivals=rival_table(validation, headline),
         added_value=added_value(validation),
         paper_style=paper_style(study, data, fit, partitions, runner),
         panel_sizes=size_table(validation, recipe.ranking.sizes, len(candidates)),
         candidates=candidates,
         substitutes=substitute_table(cohort, training, fit),
-        diagnostics=diagnostics_of(validation, SIGNATURE),
+        diagnostics=diagnostics_of(validation, headline),
         regression=trait_regression(validation, study.traits, cohort.samples),
         biology=interpret(cohort, data, fit, traits, knowledge, recipe, runner, journal),
+        pooling=None,
+    )
+    return found, validation
+
+
+def discover(
+    everyone: Cohort, question: Question, knowledge: Knowledge, recipe: Recipe, runner: Runner, journal: Journal
+) -> Discovery:
+    design = design_study(everyone, question, recipe, runner.device, journal)
+    return _search(design, knowledge, runner, journal)[0]
+
+
+def discover_across(
+    family: Family, brief: Brief, knowledge: Knowledge, recipe: Recipe, runner: Runner, journal: Journal
+) -> Discovery:
+    """The same search, in which each fold is a cohort."""
+    # The model's genes add nothing to a pooled formula, and would cost a forest in every permutation.
+    recipe = recipe.changed({"evaluation.repeats": 1, "formula.from_model": 0})
+    design = design_pooled(family, brief, recipe, runner, journal)
+    found, validation = _search(design, knowledge, runner, journal)
+    left_out = cohorts_left_out(design, validation)
+    predictions = predictions_by_cohort(design, validation)
+    return replace(
+        found,
+        model=replace(found.model, cohorts=family.names),
+        predictions=predictions,
+        diagnostics=left_out.diagnostics,
+        formula=replace(found.formula, predictions=predictions, diagnostics=left_out.diagnostics),
+        pooling=Pooling(design.meta, family.overlap, brief.forests, left_out),
     )

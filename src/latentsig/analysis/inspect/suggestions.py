@@ -19,7 +19,7 @@ _CLINICAL = re.compile(
 _BACKGROUND = re.compile("sex|gender|age|race|ethnic|patient|individual", re.I)
 
 
-def _likeness_to_outcome(trait: Trait) -> tuple[bool, bool]:
+def likeness_to_outcome(trait: Trait) -> tuple[bool, bool]:
     return bool(_CLINICAL.search(trait.name)), not _BACKGROUND.match(trait.name)
 
 
@@ -47,7 +47,7 @@ def suggest_commands(cohort: Cohort, traits: Sequence[Trait], given: Sequence[st
     """A `discover` and a `trend` line for the columns that look most like outcomes."""
     candidates = [trait for trait in traits if trait.role != "technical" and len(trait.known)]
     lines: dict[str, str] = {}
-    for trait in sorted(candidates, key=_likeness_to_outcome, reverse=True):
+    for trait in sorted(candidates, key=likeness_to_outcome, reverse=True):
         levels = _common_levels(trait)
         if _can_cross_validate(trait, levels, cohort.groups):
             lines.setdefault("discover", _line("discover", given, "--outcome", trait, levels))

@@ -111,7 +111,7 @@ def align(signature: Signature, cohort: Cohort) -> Aligned:
     reference = signature.reference
     fitted = reference.normaliser
     places = reference_places(signature, cohort)
-    values = gathered(cohort.values[:], places, fitted.scale == "counts")
+    values = gathered(cohort.values[:], places, (cohort.scale if signature.cohorts else fitted.scale) == "counts")
     measured = np.asarray(~np.isnan(values).all(axis=0))
     targeted = _is_targeted(signature, measured)
     if targeted and not fitted.levels_all:
@@ -187,7 +187,9 @@ def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, setti
     values = cohort.values[:]
     places = [aligned.places[place] for place in signature.panel.places]
     needed = np.array(sorted(set(chain.from_iterable(places))), np.intp)
-    if aligned.targeted or (aligned.normaliser.levelling is None and aligned.normaliser.scale != "counts"):
+    fitted = aligned.normaliser
+    trained_on_one_level = fitted.levelling is not None or fitted.scale == "counts" or bool(signature.cohorts)
+    if aligned.targeted or not trained_on_one_level:
         settings = msgspec.structs.replace(settings, level=False)
     usable = usable_genes(values, cohort.scale, settings)
     logs = log_values(values, cohort.scale, usable, settings, needed).values

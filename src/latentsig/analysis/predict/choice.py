@@ -66,6 +66,8 @@ def _the_formula(found: NewCohort, reason: str, journal: Journal, adapted: bool 
 
 def _against_the_model(found: NewCohort, applied: AppliedFormula, adapted: bool) -> str | None:
     """Why the model can score none of this cohort, if it cannot."""
+    if found.signature.cohorts and not adapted:
+        return "that is the score which was tested on cohorts left out"
     aligned = found.aligned
     model_share = found.signature.panel.importance[found.coverage.found].sum()
     formula_share = applied.coverage.max()
@@ -123,6 +125,13 @@ def choose_score(found: NewCohort, request: Request, journal: Journal) -> Choice
     anchored = request.controls is not None
     if request.score == "model" and anchored:
         raise InputError("--controls anchors the formula, so it does not go with --score model. Leave one of them out.")
+    if found.signature.cohorts and not request.adapt:
+        if request.score == "model":
+            raise InputError(
+                "This signature comes from several cohorts, so its model takes only genes that are standardised"
+                " within theirs. Add --adapt, or leave out --score."
+            )
+        applied = require_formula(found.signature, applied, found.cohort)
     if request.score == "formula" or anchored:
         applied = require_formula(found.signature, applied, found.cohort)
         if request.adapt:

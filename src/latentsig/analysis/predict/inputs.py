@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from latentsig.analysis.common.inputs import NamedColumns, batch_of, other_columns, patient_outcome
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.core.arrays import Array
-from latentsig.core.cohort import Trait
+from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
 from latentsig.core.signature import GeneWeights, Signature
 from latentsig.io.cohorts import condition_of
 from latentsig.io.samples.columns import Clinical, Names, listed
+from latentsig.io.samples.levels import level_key
 from latentsig.io.samples.outcome import read_outcome
 
 
@@ -25,6 +27,44 @@ class Request:
     adapt: bool | None = False
     score: str | None = None
     controls: Array | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoring:
+    """The options that say how to score, whichever the cohort."""
+
+    score: str | None = None
+    controls: str | None = None
+    adapt: bool = False
+    batch: str | None = None
+
+    def require_fit_for(self, model: Signature | GeneWeights) -> None:
+        if isinstance(model, Signature):
+            if self.batch and not model.reference.batches:
+                raise InputError(
+                    "--batch applies the batch means of training, and this signature has none. Leave it out."
+                )
+        elif self.adapt or self.batch or self.controls or self.score == "model":
+            raise InputError(
+                "A table of weights holds no model, cut or training levels, so --adapt, --batch, --controls and"
+                " --score model do not apply. Leave them out, or give the model.sig."
+            )
+
+    def request(
+        self,
+        model: Signature | GeneWeights,
+        cohort: Cohort,
+        clinical: Clinical,
+        known: Trait | None,
+        named: NamedColumns,
+    ) -> Request:
+        """`known` is the cohort's outcome, if it has one."""
+        anchors = controls_for(model, clinical, self.controls) if isinstance(model, Signature) else None
+        others: tuple[Trait, ...] = ()
+        if known is not None:
+            known = patient_outcome(cohort, clinical, known, named)
+            others = other_columns(cohort, clinical, known, named)
+        return Request(known, others, batch_of(clinical, named.batch), self.adapt, self.score, anchors)
 
 
 def controls_for(model: Signature, clinical: Clinical, condition: str | None) -> Array | None:
@@ -43,14 +83,19 @@ def controls_for(model: Signature, clinical: Clinical, condition: str | None) ->
     return controls
 
 
-def outcome_for_weights(table: GeneWeights, clinical: Clinical, column: str, levels: Names, event: str | None) -> Trait:
-    """A published score has no unit, so a number is judged by rank, as a grade is."""
+def _outcome_for_weights(
+    table: GeneWeights, clinical: Clinical, column: str, levels: Names, event: str | None
+) -> Trait:
     if table.columns:
         asked = listed(levels) or list(table.columns)
         if len(asked) != len(table.columns):
             raise InputError(f"--levels must name one level for each of {', '.join(table.columns)}, in that order.")
         return clinical.levels(column, asked, "classes")
-    outcome = read_outcome(clinical, column, levels, event)
+    return judged_by_one_score(read_outcome(clinical, column, levels, event))
+
+
+def judged_by_one_score(outcome: Trait) -> Trait:
+    """A published score has no unit, so a number is judged by rank, as a grade is."""
     kind = kind_of(outcome)
     if kind.is_nominal:
         raise InputError(
@@ -59,8 +104,12 @@ def outcome_for_weights(table: GeneWeights, clinical: Clinical, column: str, lev
     return replace(outcome, kind="ordered") if kind.is_quantity else outcome
 
 
-def outcome_for(model: Signature, clinical: Clinical, column: str, levels: Names, event: str | None) -> Trait:
+def outcome_for(
+    model: Signature | GeneWeights, clinical: Clinical, column: str, levels: Names, event: str | None
+) -> Trait:
     """`levels` stand, in order, for the signature's own."""
+    if not isinstance(model, Signature):
+        return _outcome_for_weights(model, clinical, column, levels, event)
     if (model.kind == "survival") != bool(event):
         raise InputError(
             f"The signature's outcome is {model.kind}. Give --event with a survival signature, and only then."
@@ -68,7 +117,9 @@ def outcome_for(model: Signature, clinical: Clinical, column: str, levels: Names
     if not model.levels:
         return read_outcome(clinical, column, levels, event, None if event else "continuous")
     asked = listed(levels) or list(model.levels)
-    if set(asked) <= set(model.levels):
+    own_names = {level_key(level): level for level in model.levels}
+    if all(level_key(level) in own_names for level in asked):
+        asked = [own_names[level_key(level)] for level in asked]
         # Its own names mean what they meant in training, in any order, and a new cohort may lack some.
         trait = clinical.levels(column, model.levels, model.kind, all_present=False)
         wanted = np.isin(trait.codes, [model.levels.index(level) for level in asked])

@@ -1,10 +1,11 @@
 """What applying a signature found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from latentsig.analysis.cohorts.performance import AcrossCohorts
 from latentsig.analysis.common.performance import Diagnostics, Null, Performance
 from latentsig.analysis.common.result import AnalysisResult, Tables, diagnostic_tables, performance_findings
 from latentsig.core.cohort import Trait
@@ -40,6 +41,14 @@ class Prediction(AnalysisResult):
     threshold: float | None
     formula_cuts: tuple[float, ...]
     validation: Validation | None
+    # Of several cohorts that have outcomes: the performance in each, and the patients who are in two.
+    across: AcrossCohorts | None = field(default=None, kw_only=True)
+    overlap: pd.DataFrame | None = field(default=None, kw_only=True)
+
+    @property
+    def by_cohort(self) -> pd.DataFrame | None:
+        """The metric in each of several cohorts."""
+        return self.across.table if self.across else None
 
     @property
     def coverage(self) -> float:
@@ -49,7 +58,7 @@ class Prediction(AnalysisResult):
     @property
     def expected_loss(self) -> float | None:
         """What the model's missing genes cost in training."""
-        if self.scored_by != "model":
+        if self.scored_by != "model" or "cohort" in self.scores:
             return None
         return float(self.genes["cost_if_missing"][~self.genes["found"]].sum())
 
@@ -67,12 +76,19 @@ class Prediction(AnalysisResult):
     @property
     def tables(self) -> Tables:
         tables = diagnostic_tables(self.validation.diagnostics) if self.validation else {}
+        if self.across:
+            tables["by_cohort"] = self.across.table
+        if self.overlap is not None:
+            tables["shared_patients"] = self.overlap
         tables["scores"] = self.scores
         tables["genes"] = self.genes
         return tables
 
     @property
     def cautions(self) -> list[str]:
+        if "cohort" in self.scores:
+            # Each cohort has had its own word on the genes that it lacks.
+            return self.across.cautions if self.across else []
         if self.genes_found == len(self.genes):
             return []
         found = f"{self.genes_found} of {len(self.genes)} genes were found."
@@ -89,6 +105,8 @@ class Prediction(AnalysisResult):
         random_panels = None
         if validation := self.validation:
             performance = performance_findings(validation.performance, validation.diagnostics)
+            if self.across:
+                performance |= self.across.findings
             if validation.random_panels:
                 random_panels = {"share_as_good": validation.random_panels.share_as_good}
         return {

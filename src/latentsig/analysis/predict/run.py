@@ -17,6 +17,7 @@ from latentsig.analysis.predict.formula import (
     unlike_training,
 )
 from latentsig.analysis.predict.inputs import Request
+from latentsig.analysis.predict.published import predict_published
 from latentsig.analysis.predict.result import Prediction
 from latentsig.analysis.predict.scoring import SampleScores, merged, score_by_formula, score_by_model
 from latentsig.analysis.predict.validation import validate, validation_set
@@ -95,8 +96,15 @@ def _score_table(
 
 
 def predict(
-    signature: Signature, cohort: Cohort, request: Request, recipe: Recipe, runner: Runner, journal: Journal
+    signature: Signature | GeneWeights,
+    cohort: Cohort,
+    request: Request,
+    recipe: Recipe,
+    runner: Runner,
+    journal: Journal,
 ) -> Prediction:
+    if not isinstance(signature, Signature):
+        return predict_published(signature, cohort, request, recipe, runner, journal)
     aligned = align(signature, cohort)
     applied = apply_formula(signature, aligned, cohort)
     new = NewCohort(signature, cohort, aligned, checks.model_coverage(signature, aligned), applied)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import latentsig
 from latentsig.api import options as o
-from latentsig.api.declaration import Needs, Option, Overrides
+from latentsig.api.declaration import Excludes, Needs, Option, Overrides
 from latentsig.api.decorators import analysis
+from latentsig.api.types import Expression
 
 if TYPE_CHECKING:
     from latentsig.api.run import Run
@@ -22,9 +24,10 @@ def _number_or_auto(genes: int | str) -> int | str:
 @analysis
 def discover(
     run: Run,
-    expr: o.Expr,
+    expr: o.Expr = None,
     samples: o.Samples = None,
     *,
+    cohorts: o.Cohorts = None,
     outcome: o.Outcome,
     levels: o.Levels = None,
     event: o.Event = None,
@@ -33,7 +36,9 @@ def discover(
     formula_genes: Annotated[o.Count, Overrides("formula.genes")] = None,
     compare: o.File = None,
     recipe: o.Recipe = o.DEFAULT_RECIPE,
-    repeats: Annotated[o.Count, Overrides("evaluation.repeats")] = None,
+    repeats: Annotated[
+        o.Count, Overrides("evaluation.repeats"), Excludes("cohorts", "each cohort is left out once")
+    ] = None,
     permutations: Annotated[o.Count, Overrides("evaluation.permutations")] = None,
     random_panels: o.RandomPanels = None,
     guide: o.Column = None,
@@ -41,8 +46,9 @@ def discover(
     covariates: o.Covariates = None,
     batch: o.Batch = None,
     ignore: o.Ignore = None,
-    measured_in: o.Matrix = None,
+    measured_in: Annotated[Expression | Sequence[Expression] | None, Option("EXPR", repeatable=True)] = None,
     measured_annotation: Annotated[o.File, Needs("measured_in")] = None,
+    forest: o.Forest = None,
     sets: o.Sets = None,
     edges: o.File = None,
     id_column: o.IdColumn = None,
@@ -61,7 +67,8 @@ def discover(
 ) -> latentsig.DiscoverResult:
     """Find a gene signature for an outcome, and validate it.
 
-    The test is a nested cross-validation. The defaults are those of the default recipe.
+    The test is a nested cross-validation or, with `cohorts`, leaves each cohort out in turn. The defaults are those of
+    the default recipe.
 
     Parameters
     ----------
@@ -102,40 +109,54 @@ def discover(
 
         latentsig discover expr.tsv --samples s.csv --outcome severity --levels mild,severe
         latentsig discover expr.tsv --samples s.csv --outcome os_days --event os_event
+        latentsig discover --cohorts cohorts.tsv --outcome severity --levels mild,severe
     """
-    from latentsig.analysis.common import inputs
+    from latentsig.analysis.cohorts.members import gather_journals
+    from latentsig.analysis.common.inputs import NamedColumns, other_columns, patient_outcome
     from latentsig.analysis.discover import run as workflow
-    from latentsig.analysis.discover.inputs import guide_of
+    from latentsig.analysis.discover.inputs import Brief, question_of
     from latentsig.analysis.discover.interpretation import Knowledge
-    from latentsig.analysis.predict import alignment
-    from latentsig.api.inputs import CohortSource, reusing
+    from latentsig.analysis.discover.pooled.design import require_poolable
+    from latentsig.api.cohorts import CohortSet
+    from latentsig.api.inputs import CohortSource, read_platforms
     from latentsig.api.results.discover import DiscoverResult
-    from latentsig.io.cohorts import read_gene_ids
+    from latentsig.io.knowledge.annotation import Annotation
     from latentsig.io.knowledge.gene_sets import read_collections
     from latentsig.io.knowledge.links import read_edges
+    from latentsig.io.samples.columns import listed
     from latentsig.io.samples.outcome import read_outcome
     from latentsig.io.signature.weights import read_weights
 
     journal = run.journal
     source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
-    cohort, clinical, parsed = source.read(journal)
-    named = inputs.NamedColumns(covariates=covariates, batch=batch, ignore=ignore, where=where, event=event)
-    asked = read_outcome(clinical, outcome, levels, event, kind)
-    asked = inputs.patient_outcome(cohort, clinical, asked, named)
-    other = None
-    if measured_in is not None:
-        other = read_gene_ids(measured_in, reusing(parsed, measured_annotation), journal)
-    question = workflow.Question(
-        outcome=asked,
-        covariates=inputs.covariates_of(clinical, covariates),
-        batch=inputs.batch_of(clinical, batch),
-        others=inputs.other_columns(cohort, clinical, asked, named),
-        guide=guide_of(clinical, guide),
-        traits=inputs.traits_of(clinical, traits),
-        measured=None if other is None else alignment.measured_in(cohort, other),
-        compared=() if compare is None else read_weights(compare, journal),
-    )
-    network = None if edges is None else read_edges(edges, run.recipe.network, journal)
-    knowledge = Knowledge(read_collections(sets, journal), network)
-    found = workflow.discover(cohort, question, knowledge, run.recipe, run.runner, journal)
+    named = NamedColumns(covariates=covariates, batch=batch, ignore=ignore, where=where, event=event)
+
+    def read_brief(parsed: Annotation | None) -> Brief:
+        return Brief(
+            outcome=outcome,
+            named=named,
+            guide=guide,
+            traits=traits,
+            platforms=read_platforms(measured_in, measured_annotation, parsed, journal),
+            compared=() if compare is None else read_weights(compare, journal),
+            forests=tuple(listed(forest)),
+        )
+
+    def read_knowledge() -> Knowledge:
+        network = None if edges is None else read_edges(edges, run.recipe.network, journal)
+        return Knowledge(read_collections(sets, journal), network)
+
+    if cohorts is None:
+        cohort, clinical, parsed = source.read(journal)
+        asked = patient_outcome(cohort, clinical, read_outcome(clinical, outcome, levels, event, kind), named)
+        question = question_of(
+            cohort, clinical, asked, other_columns(cohort, clinical, asked, named), read_brief(parsed)
+        )
+        found = workflow.discover(cohort, question, read_knowledge(), run.recipe, run.runner, journal)
+    else:
+        require_poolable(run.recipe)
+        several = CohortSet.read(cohorts, source, named, run).on_common_genes()
+        family = several.family(several.outcomes(outcome, levels, kind, journal), run)
+        found = workflow.discover_across(family, read_brief(None), read_knowledge(), run.recipe, run.runner, journal)
+        gather_journals(several.members, journal)
     return DiscoverResult.of(found, run)

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 @analysis
 def inspect(
     run: Run,
-    expr: o.Expr,
+    expr: o.Expr = None,
     samples: o.Samples = None,
     *,
+    cohorts: o.Cohorts = None,
     id_column: o.IdColumn = None,
     where: o.Where = None,
     group: o.Group = None,
@@ -28,8 +29,10 @@ def inspect(
     out: o.OutWithoutDefault = None,
     force: o.Force = False,
     quiet: o.Quiet = False,
-) -> latentsig.InspectResult:
+) -> latentsig.InspectResult | latentsig.InspectCohortsResult:
     """Show how a cohort is read and what is in it.
+
+    With `cohorts`, show their scales, levels, and shared genes and patients.
 
     Parameters
     ----------
@@ -40,6 +43,8 @@ def inspect(
     -------
     InspectResult
         What was read, the clinical `columns`, `outliers`, `near_duplicates` and ready `commands`.
+    InspectCohortsResult
+        For several: the `cohorts`, their `shared_genes`, `shared_patients` and `columns`.
 
     Examples
     --------
@@ -48,12 +53,24 @@ def inspect(
     From the shell::
 
         latentsig inspect expr.tsv --samples s.csv
+        latentsig inspect --cohorts cohorts.tsv
     """
     from latentsig.analysis.inspect import run as workflow
     from latentsig.api.inputs import CohortSource
     from latentsig.api.results.inspect import InspectResult
 
     source = CohortSource(expr, samples, id_column, None, where, group, scale, annotation)
-    cohort, clinical, _ = source.read(run.journal, streamed=True)
-    found = workflow.inspect(cohort, clinical, run.cohort_words, run.recipe.preprocess)
-    return InspectResult.of(found, run)
+    if cohorts is None:
+        cohort, clinical, _ = source.read(run.journal, streamed=True)
+        return InspectResult.of(workflow.inspect(cohort, clinical, run.cohort_words, run.recipe.preprocess), run)
+
+    from latentsig.analysis.cohorts.members import gather_journals
+    from latentsig.analysis.common.inputs import NamedColumns
+    from latentsig.analysis.inspect.pooled import inspect_family
+    from latentsig.api.cohorts import CohortSet
+    from latentsig.api.results.inspect_cohorts import InspectCohortsResult
+
+    members = CohortSet.read(cohorts, source, NamedColumns(), run).members
+    found = inspect_family(members, run.cohort_words, run.recipe, run.runner, run.journal)
+    gather_journals(members, run.journal)
+    return InspectCohortsResult.of(found, run)

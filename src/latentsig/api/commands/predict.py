@@ -9,7 +9,6 @@ from latentsig.api import options as o
 from latentsig.api.declaration import Excludes, Needs, Option
 from latentsig.api.decorators import analysis
 from latentsig.api.types import SignatureSource, TableSource
-from latentsig.core.errors import InputError
 
 if TYPE_CHECKING:
     from latentsig.api.run import Run
@@ -19,9 +18,10 @@ if TYPE_CHECKING:
 def predict(
     run: Run,
     signature: Annotated[SignatureSource | TableSource, Option("SIGNATURE")],
-    expr: o.Expr,
+    expr: o.Expr = None,
     samples: o.Samples = None,
     *,
+    cohorts: o.Cohorts = None,
     outcome: o.Column = None,
     levels: Annotated[o.Levels, Needs("outcome")] = None,
     event: Annotated[o.Event, Needs("outcome")] = None,
@@ -68,7 +68,8 @@ def predict(
     Returns
     -------
     PredictResult
-        `scores` for the samples, the signature's `coverage` there and, given outcomes, its `validation`.
+        `scores` for the samples, the signature's `coverage` there and, given outcomes, its `validation`. Several
+        cohorts also give `by_cohort`.
 
     Examples
     --------
@@ -80,45 +81,40 @@ def predict(
         latentsig predict model.sig patient.tsv
         latentsig predict model.sig other.tsv --samples s.csv --controls status=healthy
         latentsig predict published.tsv other.tsv --samples s.csv --outcome severity
+        latentsig predict model.sig --cohorts cohorts.tsv --outcome severity
     """
-    from latentsig.analysis.common.inputs import NamedColumns, batch_of, other_columns, patient_outcome
-    from latentsig.analysis.predict import inputs
+    from latentsig.analysis.common.inputs import NamedColumns
     from latentsig.analysis.predict import run as workflow
-    from latentsig.analysis.predict.published import predict_published
+    from latentsig.analysis.predict.inputs import Scoring, outcome_for
     from latentsig.api.inputs import CohortSource, read_signature
     from latentsig.api.results.predict import PredictResult
-    from latentsig.core.cohort import Trait
     from latentsig.core.errors import choose
-    from latentsig.core.signature import Signature
 
     journal = run.journal
     if score is not None:
         choose("--score", score, ("model", "formula"))
     model = read_signature(signature, signature_name, journal)
+    scoring = Scoring(score=score, controls=controls, adapt=adapt, batch=batch)
+    scoring.require_fit_for(model)
     source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
-    anchors = None
-    if isinstance(model, Signature):
-        if batch and not model.reference.batches:
-            raise InputError("--batch applies the batch means of training, and this signature has none. Leave it out.")
+    named = NamedColumns(batch=batch, where=where, event=event)
+    if cohorts is None:
         cohort, clinical = source.read_for(model, journal)
-        known = inputs.outcome_for(model, clinical, outcome, levels, event) if outcome else None
-        anchors = inputs.controls_for(model, clinical, controls)
-    else:
-        if adapt or batch or controls or score == "model":
-            raise InputError(
-                "A table of weights holds no model, cut or training levels, so --adapt, --batch, --controls and"
-                " --score model do not apply. Leave them out, or give the model.sig."
-            )
-        cohort, clinical, _ = source.read(journal)
-        known = inputs.outcome_for_weights(model, clinical, outcome, levels, event) if outcome else None
-    others: tuple[Trait, ...] = ()
-    if known is not None:
-        named = NamedColumns(batch=batch, where=where, event=event)
-        known = patient_outcome(cohort, clinical, known, named)
-        others = other_columns(cohort, clinical, known, named)
-    request = inputs.Request(known, others, batch_of(clinical, batch), adapt, score, anchors)
-    if isinstance(model, Signature):
-        found = workflow.predict(model, cohort, request, run.recipe, run.runner, journal)
-    else:
-        found = predict_published(model, cohort, request, run.recipe, run.runner, journal)
+        known = outcome_for(model, clinical, outcome, levels, event) if outcome else None
+        request = scoring.request(model, cohort, clinical, known, named)
+        return PredictResult.of(workflow.predict(model, cohort, request, run.recipe, run.runner, journal), run)
+
+    from latentsig.analysis.cohorts.members import gather_journals
+    from latentsig.analysis.predict.pooled import predict_across
+    from latentsig.api.cohorts import CohortSet
+
+    several = CohortSet.read(cohorts, source, named, run, lambda own, record: own.read_for(model, record))
+    outcomes = {}
+    overlap = None
+    if outcome:
+        family = several.on_common_genes().family(several.outcomes_for(model, outcome, levels, journal), run)
+        outcomes = dict(zip(family.names, family.outcomes, strict=True))
+        overlap = family.overlap
+    found = predict_across(model, several.members, outcomes, overlap, scoring, run.recipe, run.runner)
+    gather_journals(several.members, journal)
     return PredictResult.of(found, run)

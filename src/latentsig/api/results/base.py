@@ -4,13 +4,14 @@ import logging
 import platform
 from abc import abstractmethod
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from latentsig.analysis.cohorts.meta import MetaAnalysis
 from latentsig.analysis.common.result import AnalysisResult
 from latentsig.api.run import Run
 from latentsig.core.errors import InputError, choose
@@ -20,6 +21,7 @@ from latentsig.io.output.writers import legible, write_json, write_table
 from latentsig.io.samples.matching import pair
 from latentsig.io.text.files import PathName
 from latentsig.plots import style
+from latentsig.plots.cohorts import forest
 from latentsig.report.page import Page
 from latentsig.report.render import render, render_card
 
@@ -147,6 +149,12 @@ class Result(AnalysisResult):
 
     def _repr_html_(self) -> str:
         return render_card(self.page, self.cautions, self.decisions)
+
+
+def plot_gene(meta: MetaAnalysis | None, gene: str) -> "Figure":
+    if meta is None:
+        raise InputError("A forest plot sets cohorts side by side, and this result comes from one. Give --cohorts.")
+    return style.drawn(partial(forest, meta.forest(gene), meta.label))
 
 
 def write_back(data: Any, key: str, by_sample: pd.DataFrame | None = None, by_gene: pd.DataFrame | None = None) -> None:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from matplotlib.figure import Figure
+
 from latentsig.analysis.differential.result import Differential
-from latentsig.api.results.base import Result, write_back
+from latentsig.api.results.base import Result, plot_gene, write_back
 from latentsig.report.differential import differential_page
 from latentsig.report.page import Page
 
@@ -15,6 +17,10 @@ class DifferentialResult(Result, Differential):
 
     def _page(self) -> Page:
         return differential_page(self, self.run.recipe)
+
+    def plot_gene(self, gene: str) -> Figure:
+        """For several cohorts, any gene's forest plot."""
+        return plot_gene(self.pooling.meta if self.pooling else None, gene)
 
     def to_anndata(self, data: Any, key: str = "latentsig") -> None:
         """Write the statistics to `data.varm[key]`."""

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from matplotlib.figure import Figure
+
 from latentsig.analysis.discover.result import Discovery
-from latentsig.api.results.base import Result, write_back
+from latentsig.api.results.base import Result, plot_gene, write_back
 from latentsig.core.recipe import Recipe
 from latentsig.io.output.writers import write_graphml
 from latentsig.io.signature.file import save_signature
@@ -27,6 +29,10 @@ class DiscoverResult(Result, Discovery):
         save_signature(self.model, folder / "model.sig")
         if found := self.biology.network:
             write_graphml(found.nodes, found.edges, folder / "network.graphml")
+
+    def plot_gene(self, gene: str) -> Figure:
+        """For several cohorts, any gene's forest plot."""
+        return plot_gene(self.pooling.meta if self.pooling else None, gene)
 
     def to_anndata(self, data: Any, key: str = "latentsig") -> None:
         """Write mean out-of-fold scores and the units to `data.obsm[key]`, and importances to `data.varm[key]`."""

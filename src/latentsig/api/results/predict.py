@@ -18,4 +18,4 @@ class PredictResult(Result, Prediction):
 
     def to_anndata(self, data: Any, key: str = "latentsig") -> None:
         """Write the scores to `data.obsm[key]`."""
-        write_back(data, key, self.scores.set_index("sample"))
+        write_back(data, key, self.scores.drop_duplicates("sample", keep=False).set_index("sample"))

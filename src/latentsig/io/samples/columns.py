@@ -12,7 +12,7 @@ from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Kind, Trait
 from latentsig.core.errors import InputError, did_you_mean, examples
 from latentsig.core.journal import Journal
-from latentsig.io.samples.levels import closeness, evident_order, spelling
+from latentsig.io.samples.levels import closeness, evident_order, level_key
 from latentsig.io.samples.missing_codes import missing_codes
 from latentsig.io.samples.roles import are_dates, role_of
 from latentsig.io.text.layout import is_number
@@ -91,8 +91,8 @@ class Clinical:
         column = self.find(column)
         counts = Counter(self.table[column])
         rarest_first = sorted(counts, key=lambda cell: (counts[cell], cell))
-        usual = {spelling(cell): cell for cell in rarest_first}
-        meant = {cell: "" if is_missing(cell) or self._is_code(cell) else usual[spelling(cell)] for cell in counts}
+        usual = {level_key(cell): cell for cell in rarest_first}
+        meant = {cell: "" if is_missing(cell) or self._is_code(cell) else usual[level_key(cell)] for cell in counts}
         if "-" in meant and any(cell.endswith("+") for cell in counts):
             meant["-"] = "-"
         respelt = sorted(f"{cell} = {level}" for cell, level in meant.items() if level and cell != level)

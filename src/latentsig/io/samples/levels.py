@@ -9,6 +9,9 @@ _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6}
 _STAGE = re.compile(
     r"(?:(?:figo |ajcc )?(stage|grade)[\s_:.-]*)?(?:(iv|vi|v|i{1,3})|([a-z]?)(\d{1,9})(?:[.,]0+)?)\s?([a-d]\d?)?"
 )
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])[ _.-]+(?=[a-z])")
+# Tumours that have not invaded, which the TNM system puts between T0 and T1.
+_IN_SITU = ("ta", "tis")
 BASELINES = ("normal", "control", "healthy", "none", "no", "negative", "neg", "false", "wt", "wildtype", "benign")
 _WORD_SCALES = (
     ("mild", "moderate", "severe"),
@@ -22,7 +25,7 @@ _SCALE_LETTERS = {"", "f", "g", "t", "n", "m"}
 
 class _StageName(NamedTuple):
     letter: str
-    number: int
+    number: float
     substage: str
 
 
@@ -31,8 +34,16 @@ def spelling(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).removesuffix(".")
 
 
+def level_key(cell: str) -> str:
+    """What the spellings of one level share, as do `Non-responder`, `non_responder` and `nonresponder`."""
+    spaced = _BETWEEN_WORDS.sub(" ", spelling(cell))
+    return re.sub(r"\bnon ", "non", spaced)
+
+
 def _stage(cell: str) -> _StageName | None:
     """`Stage IIA` is ("", 2, "a"), and `F3` is ("f", 3, "")."""
+    if spelling(cell) in _IN_SITU:
+        return _StageName("t", 0.5, spelling(cell)[1:])
     found = _STAGE.fullmatch(spelling(cell))
     if not found:
         return None
@@ -45,7 +56,7 @@ def _stage(cell: str) -> _StageName | None:
 
 def closeness(cell: str, level: str) -> int:
     """0 if `level` does not cover `cell`; otherwise higher for a closer match, so that `IIA` beats `II` to a cell."""
-    if spelling(cell) == spelling(level):
+    if level_key(cell) == level_key(level):
         return 11 if cell == level else 10
     ours = _stage(cell)
     theirs = _stage(level)

@@ -25,14 +25,19 @@ def _patient_column(clinical: Clinical, group: str | None) -> str | None:
     return None
 
 
-def patients_of(clinical: Clinical, group: str | None) -> tuple[Array, str]:
-    """Each sample's patient as a code, and in words what says so, if anything does."""
+def patient_ids(clinical: Clinical, group: str | None) -> Array:
+    """Each sample's patient as the table or the barcode names them, or ""."""
     column = _patient_column(clinical, group)
     if column is None:
-        patients = [barcodes.patient_of(sample) or "" for sample in clinical.table.index]
-        origin = "their TCGA barcodes" if any(patients) else ""
-    else:
-        patients = list(clinical.cells(column))
+        return np.array([barcodes.patient_of(sample) or "" for sample in clinical.table.index], object)
+    return clinical.cells(column)
+
+
+def patients_of(clinical: Clinical, group: str | None) -> tuple[Array, str]:
+    """Each sample's patient as a code, and in words what says so, if anything does."""
+    patients = patient_ids(clinical, group)
+    origin = "their TCGA barcodes" if any(patients) else ""
+    if column := _patient_column(clinical, group):
         origin = f'column "{column}"'
     # A sample without a patient is its own.
     keys = [patient or place for place, patient in enumerate(patients)]

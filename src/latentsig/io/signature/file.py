@@ -67,6 +67,7 @@ class _Manifest(_Version):
     formula: _FormulaEntry | None = None
     distance_limit: float | None = None
     risk_cuts: tuple[float, ...] = ()
+    cohorts: tuple[str, ...] = ()
 
 
 def _arrays_of(prefix: str, value: Any) -> dict[str, Array]:
@@ -124,6 +125,7 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
         formula=_formula_entry(signature.formula),
         distance_limit=None if reference.envelope is None else reference.envelope.limit,
         risk_cuts=signature.risk_cuts,
+        cohorts=signature.cohorts,
     )
     return manifest, arrays
 
@@ -228,6 +230,7 @@ def _signature(members: dict[str, bytes]) -> Signature:
         fingerprints=manifest.fingerprints,
         formula=_formula(manifest.formula, arrays),
         risk_cuts=manifest.risk_cuts,
+        cohorts=manifest.cohorts,
     )
 
 

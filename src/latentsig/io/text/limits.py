@@ -8,6 +8,7 @@ from latentsig.core.errors import InputError
 
 SAMPLES = 100_000
 ROWS = 1_000_000
+COHORTS = 500
 LINE_CHARACTERS = 32 << 20
 TABLE_CHARACTERS = 512 << 20
 SOFT_CHARACTERS = 4 << 30

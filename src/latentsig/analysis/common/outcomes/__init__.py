@@ -1,7 +1,7 @@
 """Kinds of outcome. A new kind is a subclass of `OutcomeKind` and an entry in `registry.KINDS`."""
 
 from latentsig.analysis.common.outcomes.base import OutcomeKind
-from latentsig.analysis.common.outcomes.registry import kind_of, metric_of, strata_of, targets_of
+from latentsig.analysis.common.outcomes.registry import kind_of, metric_of, metrics_by_cohort, strata_of, targets_of
 from latentsig.analysis.common.outcomes.splitting import has_metric, shortage, stratified_folds
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "has_metric",
     "kind_of",
     "metric_of",
+    "metrics_by_cohort",
     "shortage",
     "strata_of",
     "stratified_folds",

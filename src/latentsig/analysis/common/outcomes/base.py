@@ -10,9 +10,12 @@ from latentsig.analysis.common.replicates import without_replicates
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind, Trait
 from latentsig.stats.basics import correlation, ranks
+from latentsig.stats.effect_sizes import Estimates, fit_slopes
+from latentsig.stats.metrics import auroc_interval
 
 _FEWEST_A_FOLD = 3
 _QUANTILE_STRATA = 4
+_HIGHEST_CORRELATION = 0.9999
 
 
 def quantile_bins(values: Array, bins: int) -> Array:
@@ -51,6 +54,9 @@ class OutcomeKind(ABC):
     is_shrunk: ClassVar[bool] = False
     # Where there are no levels to call, the groups that `cut_points` part scores into.
     risk_groups: ClassVar[tuple[str, ...]] = ()
+
+    # What `effects` measures.
+    effect_label: ClassVar[str] = "Slope, in residual SDs of the gene"
 
     # The figure that shows the diagnostics' curves, and how to read it.
     curve_figure: ClassVar[str] = "roc"
@@ -96,6 +102,23 @@ class OutcomeKind(ABC):
     def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
         """`predictions` come from models that never saw these samples, as do the `calls` and `thresholds`."""
         return Diagnostics(scatter=Curve(trait.name, trait.values, predictions[:, 0]))
+
+    # Pooling cohorts
+
+    def stabilised(self, values: Array) -> Array:
+        """The metric on a scale where its variance hardly depends on its value. For a correlation, Fisher's z."""
+        return np.arctanh(np.clip(values, -_HIGHEST_CORRELATION, _HIGHEST_CORRELATION))
+
+    def unstabilised(self, values: Array) -> Array:
+        return np.tanh(values)
+
+    def stabilised_variance(self, trait: Trait) -> float:
+        """That of a fixed score's stabilised metric on these patients."""
+        return 1 / max(len(trait.values) - 3, 1)
+
+    def effects(self, logs: Array, trait: Trait) -> list[Estimates]:
+        """Each gene's effect in one cohort, for each target."""
+        return [fit_slopes(logs, target).standardised() for target in self.targets(trait).T]
 
     # From predictions to answers
 
@@ -156,3 +179,31 @@ class OutcomeKind(ABC):
     def model_output(self) -> str:
         """The answer to TRIPOD+AI's item 15."""
         return "A score."
+
+
+class JudgedByPairs(OutcomeKind):
+    """A kind whose metric is the share of pairs that a score puts in the right order.
+
+    Cohorts are pooled on arcsin(sqrt(metric)). Unlike the logit, that keeps a perfect cohort's weight.
+    """
+
+    chance = 0.5
+
+    @abstractmethod
+    def pair_sizes(self, trait: Trait) -> tuple[float, float]:
+        """How many cases and controls would make an AUROC as sure as this metric."""
+
+    def fixed_score_interval(self, trait: Trait, value: float, share: float) -> tuple[float, float]:
+        cases, controls = self.pair_sizes(trait)
+        return auroc_interval(value, share * cases, share * controls)
+
+    def stabilised(self, values: Array) -> Array:
+        return np.arcsin(np.sqrt(values))
+
+    def unstabilised(self, values: Array) -> Array:
+        return np.sin(np.clip(values, 0, np.pi / 2)) ** 2
+
+    def stabilised_variance(self, trait: Trait) -> float:
+        """At chance the transform has slope 1, and an AUROC the variance of Mann and Whitney's statistic."""
+        cases, controls = self.pair_sizes(trait)
+        return (cases + controls + 1) / (12 * cases * controls)

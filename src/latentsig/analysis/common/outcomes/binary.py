@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.calibration import fit_calibration
-from latentsig.analysis.common.outcomes.base import quantile_bins
-from latentsig.analysis.common.outcomes.levels import OutcomeWithLevels, class_auroc_interval, confusion_table
+from latentsig.analysis.common.outcomes.base import JudgedByPairs, quantile_bins
+from latentsig.analysis.common.outcomes.levels import OutcomeWithLevels, class_sizes, confusion_table
 from latentsig.analysis.common.performance import Curve, Decision, Diagnostics
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
@@ -26,19 +26,19 @@ def _decision(cases: Array, scores: Array, thresholds: Array) -> Decision:
     )
 
 
-class BinaryOutcome(OutcomeWithLevels):
+class BinaryOutcome(OutcomeWithLevels, JudgedByPairs):
     name = "binary"
     metric = "auroc"
     label = "AUROC"
-    chance = 0.5
     has_two_levels = True
     predicts_probabilities = True
+    effect_label = "Hedges' g"
 
     def measure(self, trait: Trait, predictions: Array) -> float:
         return auroc(trait.values == 1, predictions[:, 0])
 
-    def fixed_score_interval(self, trait: Trait, value: float, share: float) -> tuple[float, float]:
-        return class_auroc_interval(trait, value, share)
+    def pair_sizes(self, trait: Trait) -> tuple[float, float]:
+        return class_sizes(trait)
 
     def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
         cases = trait.values == 1

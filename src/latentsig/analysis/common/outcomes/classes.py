@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from latentsig.analysis.common.outcomes.levels import OutcomeWithLevels, class_auroc_interval, confusion_table
+from latentsig.analysis.common.outcomes.base import JudgedByPairs
+from latentsig.analysis.common.outcomes.levels import OutcomeWithLevels, class_sizes, confusion_table
 from latentsig.analysis.common.performance import Curve, Diagnostics
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
@@ -13,13 +14,13 @@ from latentsig.stats.metrics import macro_auroc, roc_curve
 _MOST_CLASSES = 30
 
 
-class ClassesOutcome(OutcomeWithLevels):
+class ClassesOutcome(OutcomeWithLevels, JudgedByPairs):
     name = "classes"
     metric = "auroc"
     label = "macro AUROC"
-    chance = 0.5
     is_nominal = True
     predicts_probabilities = True
+    effect_label = "Hedges' g, against the other classes"
 
     def targets(self, trait: Trait) -> Array:
         return np.eye(len(trait.levels))[trait.codes]
@@ -32,8 +33,8 @@ class ClassesOutcome(OutcomeWithLevels):
     def measure(self, trait: Trait, predictions: Array) -> float:
         return macro_auroc(trait.values, predictions)
 
-    def fixed_score_interval(self, trait: Trait, value: float, share: float) -> tuple[float, float]:
-        return class_auroc_interval(trait, value, share)
+    def pair_sizes(self, trait: Trait) -> tuple[float, float]:
+        return class_sizes(trait)
 
     def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
         curves = []

@@ -7,7 +7,6 @@ from latentsig.analysis.common.outcomes.base import OutcomeKind, unit_name
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.core.errors import examples
-from latentsig.stats.metrics import auroc_interval
 
 
 def confusion_table(trait: Trait, calls: Array | None) -> pd.DataFrame | None:
@@ -18,11 +17,12 @@ def confusion_table(trait: Trait, calls: Array | None) -> pd.DataFrame | None:
     return pd.DataFrame(counts, pd.Index(trait.levels, name="observed"), list(trait.levels))
 
 
-def class_auroc_interval(trait: Trait, value: float, share: float) -> tuple[float, float]:
-    # A mean over several classes is at least as sure as one class of the mean size against the rest.
+def class_sizes(trait: Trait) -> tuple[float, float]:
+    """A mean over several classes is at least as sure as one class of the mean size against the rest."""
     sizes = np.bincount(trait.codes)
+    sizes = sizes[sizes > 0]
     cases = sizes[1] if len(sizes) == 2 else sizes.sum() / 2
-    return auroc_interval(value, share * cases, share * (sizes.sum() - cases))
+    return cases, sizes.sum() - cases
 
 
 class OutcomeWithLevels(OutcomeKind):

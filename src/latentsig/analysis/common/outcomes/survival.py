@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from latentsig.analysis.common.outcomes.base import OutcomeKind, quantile_bins
+from latentsig.analysis.common.outcomes.base import JudgedByPairs, quantile_bins
 from latentsig.analysis.common.outcomes.continuous import ContinuousOutcome
 from latentsig.analysis.common.performance import Curve, Diagnostics, Hazard
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.stats.basics import correlation
-from latentsig.stats.metrics import auroc_interval, concordance
+from latentsig.stats.effect_sizes import Estimates, log_hazard_ratios
+from latentsig.stats.metrics import concordance
 from latentsig.stats.survival import cox, deviance_residuals, kaplan_meier
 
 _FEWEST_EVENTS_A_FOLD = 2
@@ -41,12 +42,12 @@ def _hazard(trait: Trait, risks: Array) -> Hazard:
     return Hazard(ratio, low, high)
 
 
-class SurvivalOutcome(OutcomeKind):
+class SurvivalOutcome(JudgedByPairs):
     name = "survival"
     metric = "c_index"
     label = "C-index"
-    chance = 0.5
     risk_groups = _RISK_GROUPS
+    effect_label = "Log hazard ratio for one SD of the gene"
     curve_figure = "kaplan_meier"
     curve_reading = (
         "Patients are split into thirds by their mean score; curves that fan out in order mean that the score"
@@ -54,7 +55,11 @@ class SurvivalOutcome(OutcomeKind):
     )
 
     def targets(self, trait: Trait) -> Array:
-        return deviance_residuals(trait.values, _events(trait))[:, None]
+        """Each cohort has a baseline hazard, and so a unit of time, of its own."""
+        residuals = np.empty((len(trait.values), 1))
+        for rows in trait.rows_by_cohort():
+            residuals[rows, 0] = deviance_residuals(trait.values[rows], _events(trait)[rows])
+        return residuals
 
     def strata(self, trait: Trait) -> Array:
         return _events(trait).astype(np.intp)
@@ -69,8 +74,11 @@ class SurvivalOutcome(OutcomeKind):
     def measure(self, trait: Trait, predictions: Array) -> float:
         return concordance(trait.values, _events(trait), predictions[:, 0])
 
-    def fixed_score_interval(self, trait: Trait, value: float, share: float) -> tuple[float, float]:
-        return auroc_interval(value, share * _events(trait).sum(), share * len(trait.values))
+    def pair_sizes(self, trait: Trait) -> tuple[float, float]:
+        return _events(trait).sum(), len(trait.values)
+
+    def effects(self, logs: Array, trait: Trait) -> list[Estimates]:
+        return [log_hazard_ratios(logs, trait.values, _events(trait))]
 
     def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
         risks = predictions[:, 0]

@@ -6,12 +6,14 @@ import pandas as pd
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.result import by_output
 from latentsig.analysis.discover.cross_validation import CrossValidation
-from latentsig.analysis.discover.formula.fit import FittedFormula
-from latentsig.analysis.discover.scores import FORMULA
+from latentsig.analysis.discover.formula.fit import FittedFormula, training_logs
+from latentsig.analysis.discover.study import FORMULA
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.signature import Formula
 from latentsig.models.formula import sums_at, unexplained_scatter
+from latentsig.models.linear import predict_linear
+from latentsig.stats.offsets import cohort_levels
 
 
 def _level_means(outcome: Trait, sums: Array) -> Array:
@@ -30,9 +32,14 @@ def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: 
     rows, predictions = validation.pooled(FORMULA)
     tested = validation.outcome.take(rows)
     sums = np.vstack([fold.formula_sums for fold in validation.folds]) + fitted.means @ fitted.weights
+    if tested.cohorts is not None:
+        # What a laboratory adds is judged for each new one, so it is no part of the spread or the calibration.
+        levels = cohort_levels(sums, kind.targets(tested), tested.rows_by_cohort())
+        sums += fitted.means @ fitted.weights - levels[tested.cohorts]
+        predictions = predict_linear(fitted.link, sums)
     level_means = _level_means(tested, sums)
     within_levels = sums - level_means[tested.codes] if tested.levels else sums
-    logs = fitted.data.raw.logs(fitted.genes)
+    logs = training_logs(fitted.data, fitted.genes, fitted.outcome)
     distances = np.nan_to_num(logs - fitted.means)
     pattern = distances.T @ (distances @ fitted.weights) / len(logs)
     scatter = unexplained_scatter(logs, pattern, fitted.means)
@@ -54,7 +61,7 @@ def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: 
 
 
 def formula_table(cohort: Cohort, fitted: FittedFormula, validation: CrossValidation) -> pd.DataFrame:
-    columns = fitted.data.raw.kept[fitted.genes]
+    columns = fitted.columns
     chosen = [np.isin(columns, fold.formula_genes) for fold in validation.folds]
     weights = by_output("weight", fitted.weights, validation.outcome.levels)
     return cohort.gene_table(columns).assign(**weights, mean_log2=fitted.means, stability=np.mean(chosen, axis=0))
@@ -65,6 +72,6 @@ def worked_example(cohort: Cohort, fitted: FittedFormula) -> pd.DataFrame:
     are printed."""
     weights = fitted.weights[:, 0]
     logs = (fitted.means + np.sign(weights) / 4).round(1)
-    genes = cohort.labels[fitted.data.raw.kept[fitted.genes]]
+    genes = cohort.labels[fitted.columns]
     products = (weights * logs).round(4) + 0.0
     return pd.DataFrame({"gene": genes, "weight": weights, "log2_value": logs + 0.0, "product": products})

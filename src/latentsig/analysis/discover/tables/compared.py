@@ -1,15 +1,16 @@
 """Published signatures beside ours, on the same held-out samples."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.links import fit_link
-from latentsig.analysis.common.outcomes import kind_of, metric_of
+from latentsig.analysis.common.outcomes import kind_of, metric_of, targets_of
 from latentsig.analysis.common.published import AppliedWeights, apply_weights
 from latentsig.analysis.discover.cross_validation import CrossValidation
-from latentsig.analysis.discover.scores import FORMULA, SIGNATURE
+from latentsig.analysis.discover.study import FORMULA, SIGNATURE
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
@@ -17,23 +18,42 @@ from latentsig.core.journal import Journal
 from latentsig.core.recipe import FormulaSettings
 from latentsig.core.signature import COVERAGE_FLOOR, GeneWeights, Signature
 from latentsig.models.linear import predict_linear
+from latentsig.stats.basics import centred_within
 
-Applied = dict[str, AppliedWeights]
+
+@dataclass(frozen=True)
+class PublishedSums:
+    """Which of a signature's genes were `found`, and its sum for each sample of the study."""
+
+    found: Array
+    sums: Array
 
 
-def apply_published(tables: Sequence[GeneWeights], cohort: Cohort, journal: Journal) -> Applied:
-    """By name, those that this cohort measures well enough."""
+Applied = dict[str, PublishedSums]
+
+
+def _is_covered(result: AppliedWeights) -> bool:
+    return bool(result.coverage.max() >= COVERAGE_FLOOR and not np.isnan(result.sums).all())
+
+
+def apply_published(tables: Sequence[GeneWeights], cohorts: Sequence[Cohort], journal: Journal) -> Applied:
+    """By name, those that every cohort measures well enough."""
     applied = {}
+    poorest = cohorts[0]
     for table in tables:
         if table.columns:
             raise InputError(f'--compare takes one weight a gene, and "{table.name}" has several. Keep one column.')
-        result = apply_weights(table, cohort)
-        if result.coverage.max() >= COVERAGE_FLOOR and not np.isnan(result.sums).all():
-            applied[table.name] = result
+        results = [apply_weights(table, cohort) for cohort in cohorts]
+        short = [cohort for cohort, result in zip(cohorts, results, strict=True) if not _is_covered(result)]
+        if short:
+            poorest = short[0]
+            continue
+        found = np.any([result.found for result in results], axis=0)
+        applied[table.name] = PublishedSums(found, np.vstack([result.sums for result in results]))
     lacking = [table.name for table in tables if table.name not in applied]
     if lacking and not applied:
         raise InputError(
-            f"{cohort.source} lacks too many genes of every signature in --compare ({examples(lacking)}). Give"
+            f"{poorest.source} lacks too many genes of every signature in --compare ({examples(lacking)}). Give"
             " --annotation if its ids are probes."
         )
     if lacking:
@@ -49,8 +69,10 @@ def _fold_metric(sums: Array, outcome: Trait, train: Array, test: Array, setting
     typical = np.ma.masked_invalid(sums[train]).mean(axis=0).filled(0)
     sums = np.where(np.isnan(sums), typical, sums).repeat(targets.shape[1], axis=1)
     if kind.is_nominal:
-        sums = sums * np.where(((sums[train] - typical) * targets).sum(axis=0) < 0, -1, 1)
-    link = fit_link(sums[train], training, settings)
+        sums = sums * np.where(
+            ((sums[train] - typical) * (targets_of(training) - targets.mean(axis=0))).sum(axis=0) < 0, -1, 1
+        )
+    link = fit_link(centred_within(sums[train], training.cohorts), training, settings)
     return metric_of(outcome.take(test), predict_linear(link, sums[test]))
 
 

@@ -34,7 +34,7 @@ def candidate_table(
     times_chosen = np.bincount(chosen, minlength=len(cohort.genes))
     return cohort.gene_table(genes).assign(
         importance=fit.ranked.importance,
-        direction=kind_of(outcome).directions(data.x[:, candidates], outcome),
+        direction=kind_of(outcome).directions(data.x.take(candidates, axis=1), outcome),
         stability=times_chosen[genes] / len(validation.folds),
         source=_sources(data, fit),
     )
@@ -44,7 +44,7 @@ def substitute_table(cohort: Cohort, training: TrainingSet, fit: FittedSignature
     """For each signature gene, the other genes that follow it most closely."""
     data = training.data
     kept = data.latent_space.normaliser.kept
-    r = unit_columns(data.x[:, fit.genes]).T @ data.x / np.sqrt(np.maximum(data.squares, 1e-30))
+    r = unit_columns(data.x.take(fit.genes, axis=1)).T @ data.x / np.sqrt(np.maximum(data.squares, 1e-30))
     others = np.setdiff1d(np.flatnonzero(training.eligible), fit.genes)
     best = np.array([others[largest(np.abs(row[others]), _SUBSTITUTES)] for row in r])
     substitutes = kept[best.ravel()]

@@ -21,8 +21,8 @@ def _table(validation: CrossValidation, key: str, metrics: dict[object, Array]) 
     return pd.DataFrame(rows, columns=[key, kind_of(validation.outcome).metric, "low", "high"])
 
 
-def rival_table(validation: CrossValidation) -> pd.DataFrame:
-    names = validation.folds[0].predictions
+def rival_table(validation: CrossValidation, first: str) -> pd.DataFrame:
+    names = sorted(validation.folds[0].predictions, key=lambda name: name != first)
     return _table(validation, "model", {name: validation.metrics(name) for name in names})
 
 

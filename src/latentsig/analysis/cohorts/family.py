@@ -1,0 +1,66 @@
+"""Several cohorts with one outcome, one list of genes, and no patient in two of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from latentsig.analysis.cohorts.genes import SharedGenes, require_shared_genes
+from latentsig.analysis.cohorts.members import Member, require_outcome
+from latentsig.analysis.cohorts.overlap import counted_once, find_overlap
+from latentsig.analysis.common.inputs import patient_outcome
+from latentsig.analysis.common.outcomes import kind_of
+from latentsig.core.cohort import Trait
+from latentsig.core.errors import naming_cohort
+from latentsig.core.journal import Journal
+from latentsig.core.parallel import Runner
+from latentsig.core.recipe import PreprocessSettings
+
+# Numbers whose SDs differ by this factor are probably in different units.
+_UNLIKE_SPREAD = 5
+
+
+@dataclass(frozen=True)
+class Family:
+    """`outcomes` follow the rows of the members' cohorts. `overlap` lists the patients who were in two."""
+
+    members: list[Member]
+    outcomes: list[Trait]
+    genes: SharedGenes
+    overlap: pd.DataFrame
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(member.name for member in self.members)
+
+
+def _caution_units(members: Sequence[Member], outcomes: Sequence[Trait], journal: Journal) -> None:
+    spreads = np.array([outcome.values[outcome.known].std() for outcome in outcomes])
+    if kind_of(outcomes[0]).is_quantity and spreads.max() > _UNLIKE_SPREAD * spreads.min():
+        journal.caution(
+            f'The SD of "{outcomes[0].name}" is {spreads.max():.3g} in {members[int(spreads.argmax())].name} and'
+            f" {spreads.min():.3g} in {members[int(spreads.argmin())].name}. The cohorts are pooled as if its unit"
+            " were the"
+            " same in all."
+        )
+
+
+def gather_family(
+    members: Sequence[Member], outcomes: Sequence[Trait], settings: PreprocessSettings, runner: Runner, journal: Journal
+) -> Family:
+    """The members' genes must have their common names."""
+    described = []
+    for member, outcome in zip(members, outcomes, strict=True):
+        with naming_cohort(member.name):
+            described.append(patient_outcome(member.cohort, member.clinical, outcome, member.named))
+            require_outcome(described[-1], member.cohort)
+    genes = SharedGenes.of([member.cohort for member in members])
+    require_shared_genes(members, genes)
+    _caution_units(members, described, journal)
+
+    overlap = find_overlap(members, [outcome.known for outcome in described], genes, settings, runner, journal)
+    kept = counted_once(members, described, overlap, journal)
+    stays = [member.name in kept for member in members]
+    remaining = [member for member in members if member.name in kept]
+    return Family(remaining, list(kept.values()), replace(genes, columns=genes.columns[stays]), overlap)
