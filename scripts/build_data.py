@@ -2,7 +2,9 @@
 
 Rscript scripts/export_annotation.R EXPORTED PATH/TO/gencode.v36.annotation.genes.rda
 pip download --no-deps cptac==0.4.1
-python scripts/build_data.py EXPORTED cptac-0.4.1-py3-none-any.whl
+python scripts/build_data.py EXPORTED cptac-0.4.1-py3-none-any.whl PUBLIC
+
+PUBLIC is the folder of public cohorts that the benchmarks read.
 """
 
 import re
@@ -11,10 +13,13 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 DATA = Path(__file__).parents[1] / "src" / "latentsig" / "data"
 DEMO_GENES = 12_500
+FAMILY_COHORTS = 5
+FAMILY_GENES = 3000
 
 
 def save(table, name, **options):
@@ -80,6 +85,26 @@ def build_demo(wheel):
     save(expression.loc[kept], "demo_expression.tsv.gz", index_label="gene", float_format="%.4g")
 
 
+def build_family(public):
+    """The largest tuberculosis cohorts, on the genes that vary most in all of them. No clinical column is looked at."""
+    source = public / "families" / "tuberculosis"
+    names = pd.read_csv(source / "cohorts.tsv", sep="\t")["name"]
+    matrices = {name: pd.read_csv(source / name / "expression.tsv.gz", sep="\t", index_col=0) for name in names}
+    names = sorted(sorted(names, key=lambda name: -matrices[name].shape[1])[:FAMILY_COHORTS])
+    logs = [np.log2(x + 1) if x.max().max() > 100 else x for x in (matrices[name] for name in names)]
+    strong = [x[x.mean(axis=1) > x.mean(axis=1).quantile(0.2)] for x in logs]
+    ranks = pd.concat([x.std(axis=1).rank(pct=True) for x in strong], axis=1, join="inner")
+    genes = ranks.mean(axis=1).nlargest(FAMILY_GENES).index.sort_values()
+    folder = DATA / "tuberculosis"
+    folder.mkdir(exist_ok=True)
+    for name in names:
+        save(matrices[name].loc[genes], f"tuberculosis/{name}.tsv.gz", float_format="%.4g")
+        shutil.copyfile(source / name / "samples.tsv", folder / f"{name}_samples.tsv")
+    rows = [(name, f"{name}.tsv.gz", f"{name}_samples.tsv") for name in names]
+    pd.DataFrame(rows, columns=["name", "expression", "samples"]).to_csv(folder / "cohorts.tsv", sep="\t", index=False)
+
+
 if __name__ == "__main__":
     build_gene_tables(Path(sys.argv[1]))
     build_demo(sys.argv[2])
+    build_family(Path(sys.argv[3]))

@@ -76,6 +76,8 @@ def _show_demo(result: "latentsig.DemoResult", out: str | None) -> None:
     _show(result.discover, out)
     say("")
     _show(result.trend, f"{out}/trend")
+    say("")
+    _show(result.cohorts, f"{out}/cohorts")
 
 
 def _show_fetch(result: "latentsig.FetchResult", out: str | None) -> None:

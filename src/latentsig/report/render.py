@@ -88,6 +88,7 @@ def render(
     journal: Journal,
     command: str,
     command_line: str,
+    links: Mapping[str, str],
     versions: Mapping[str, str],
 ) -> str:
     """`figures` holds each chart's SVG. As images, they can run nothing."""
@@ -99,6 +100,7 @@ def render(
         journal=journal,
         command=command,
         command_line=command_line,
+        links=links,
         versions=versions,
     )
 

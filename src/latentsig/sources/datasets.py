@@ -7,6 +7,8 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Journal
 from latentsig.io.knowledge.annotation import read_annotation
@@ -64,6 +66,7 @@ class Fetcher:
     journal: Journal
     records: dict[str, Record] = field(default_factory=dict)
     uses: list[str] = field(default_factory=list)
+    cohorts: list[dict[str, str]] = field(default_factory=list)
 
     def _place(self, download: Download, name: str | None = None) -> str:
         name = name or download.path.name
@@ -74,20 +77,37 @@ class Fetcher:
     def _use(self, *words: str) -> None:
         self.uses.append(shlex.join(word if word.startswith("--") else str(self.shown_as / word) for word in words))
 
-    def _platform(self, accession: str) -> tuple[str, ...]:
-        """The arguments that give its symbols, if it has any."""
+    def _cohort(self, name: str, expression: str, samples: str = "", annotation: str = "") -> None:
+        words = [expression]
+        for flag, file in (("--samples", samples), ("--annotation", annotation)):
+            if file:
+                words += [flag, file]
+        self._use(*words)
+        row = {"name": name, "expression": expression, "samples": samples, "annotation": annotation}
+        if row not in self.cohorts:
+            self.cohorts.append(row)
+
+    def list_cohorts(self) -> None:
+        """Write a table of cohorts to start from, if there are several."""
+        if len(self.cohorts) > 1:
+            table = pd.DataFrame(self.cohorts).assign(outcome="", levels="", where="")
+            write_table(table, self.folder / "cohorts.tsv")
+            self._use("--cohorts", "cohorts.tsv")
+
+    def _platform(self, accession: str) -> str:
+        """Its file, if that has symbols."""
         try:
             download = self.cache.get(self.addresses.url("geo_platform", stem=_stem(accession), accession=accession))
         except NotFoundError:
             download = self.cache.get(self.addresses.url("geo_platform_table", accession=accession), f"{accession}.txt")
         file = self._place(download)
         if _names_genes(download.path):
-            return "--annotation", file
+            return file
         self.journal.caution(
             f"{file} has no gene symbols; some platforms give only GenBank accessions (GB_ACC) or sequences. Genes will"
             " go by their probe ids, without pathways, unless you give --annotation a table of probe and symbol."
         )
-        return ()
+        return ""
 
     def _counts(self, accession: str) -> str:
         file = f"{accession}_raw_counts_GRCh38.p13_NCBI.tsv.gz"
@@ -97,17 +117,18 @@ class Fetcher:
         index = self.addresses.url("geo_series", stem=_stem(accession), accession=accession)
         for file in self.cache.listing(index, rf"{accession}(?:-GPL\d+)?_series_matrix\.txt\.gz"):
             matrix = self._place(self.cache.get(index + file))
+            name = file.removesuffix("_series_matrix.txt.gz")
             opening = open_text(self.folder / matrix)
             if not geo.is_series_matrix(opening.rows):
                 raise InputError(f"{index + file}: this is not a series matrix. Try again with --refresh.")
             if geo.has_values(opening):
                 samples = geo.series_samples(opening.rows)
                 platform = samples["platform_id"].iloc[0] if "platform_id" in samples else ""
-                annotation = self._platform(platform) if _PLATFORM.fullmatch(platform) else ()
-                self._use(matrix, *annotation)
+                annotation = self._platform(platform) if _PLATFORM.fullmatch(platform) else ""
+                self._cohort(name, matrix, annotation=annotation)
                 continue
             try:
-                self._use(self._counts(accession), "--samples", matrix)
+                self._cohort(name, self._counts(accession), matrix)
             except NotFoundError:
                 self.journal.caution(
                     f"NCBI has no counts for {accession}. Take them from the series' supplementary files."
@@ -129,7 +150,7 @@ class Fetcher:
         write_table(samples.join(times, on=samples.columns[0]), self.folder / sheet)
         self._place(clinical)
         self._place(survival)
-        self._use(self._place(counts), "--samples", sheet)
+        self._cohort(accession, self._place(counts), sheet)
 
     def _reactome(self) -> None:
         download = self.cache.get(self.addresses.url("reactome"))
@@ -148,7 +169,7 @@ class Fetcher:
             self._series(accession)
         elif _PLATFORM.fullmatch(accession):
             if annotation := self._platform(accession):
-                self._use(*annotation)
+                self._use("--annotation", annotation)
         elif _TCGA.fullmatch(accession):
             self._tcga(accession)
         elif key == "string":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import latentsig
 from latentsig.api import options as o
@@ -26,15 +27,15 @@ def demo(
     force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> latentsig.DemoResult:
-    """Run discover and trend on a bundled cohort.
+    """Run discover and trend on bundled cohorts.
 
-    They compare MSI-H with CNV_low tumours, and follow grade. `out` gets the first result, with the second in trend/
-    and the cohort in data/.
+    The first result compares MSI-H with CNV_low endometrial tumours. Its page links to the others: trend/ follows
+    grade, and cohorts/ finds active tuberculosis across five cohorts. data/ has their files.
 
     Returns
     -------
     DemoResult
-        The results of `discover` and `trend`.
+        The results of `discover`, of `trend`, and of `discover` with several `cohorts`.
 
     Examples
     --------
@@ -48,17 +49,25 @@ def demo(
     from latentsig.api.commands.trend import trend
     from latentsig.api.results.demo import DemoResult
     from latentsig.api.run import check_out
+    from latentsig.genes.bundled import DATA
     from latentsig.io.output.destination import staged
 
     files = demo_files()
+    family = DATA / "tuberculosis"
     check_out(out, force, files)
-    signature = discover(*files, outcome="subtype", levels="CNV_low,MSI-H", seed=seed, threads=threads, quiet=quiet)
-    trends = trend(*files, stage="grade", levels="normal,G1,G2,G3", seed=seed, threads=threads, quiet=quiet)
+    shared: dict[str, Any] = {"seed": seed, "threads": threads, "quiet": quiet}
+    signature = discover(*files, outcome="subtype", levels="CNV_low,MSI-H", **shared)
+    trends = trend(*files, stage="grade", levels="normal,G1,G2,G3", **shared)
+    pooled = discover(cohorts=family / "cohorts.tsv", outcome="tb", levels="not_active,active", **shared)
     if out is not None:
         with staged(out, force, files) as folder:
-            signature.write_into(folder)
-            trends.write_into(folder / "trend")
-            (folder / "data").mkdir()
+            others = {"trend": trends, "cohorts": pooled}
+            signature.write_into(folder, {f"{name}/report.html": other.page.headline for name, other in others.items()})
+            for name, other in others.items():
+                other.write_into(folder / name)
+            (folder / "data" / family.name).mkdir(parents=True)
             for path in files:
                 shutil.copyfile(path, folder / "data" / path.name.removeprefix("demo_"))
-    return DemoResult(signature, trends)
+            for path in family.iterdir():
+                shutil.copyfile(path, folder / "data" / family.name / path.name)
+    return DemoResult(signature, trends, pooled)

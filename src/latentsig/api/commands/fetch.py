@@ -25,6 +25,8 @@ def fetch(
 ) -> latentsig.FetchResult:
     """Download public data. Uses the network.
 
+    Several series also get a cohorts.tsv, in which to fill in each one's outcome column and levels.
+
     Parameters
     ----------
     names
@@ -74,6 +76,7 @@ def fetch(
             if report:
                 report("Downloading", done, len(names))
             fetcher.fetch(name)
+        fetcher.list_cohorts()
         result = FetchResult(destination, fetcher.records, tuple(fetcher.uses), tuple(journal.cautions))
         write_json(result.summary, folder / "summary.json")
     return result

@@ -3,6 +3,7 @@
 import logging
 import platform
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -116,7 +117,8 @@ class Result(AnalysisResult):
         with staged(out, force, self.run.input_paths) as folder:
             self.write_into(folder)
 
-    def write_into(self, folder: Path) -> None:
+    def write_into(self, folder: Path, links: Mapping[str, str] | None = None) -> None:
+        """`links` are other reports to point to, by their paths from this one."""
         figures = {chart.name: style.svg(chart.draw) for chart in self.page.charts}
         (folder / "figures").mkdir(parents=True)
         for name, picture in figures.items():
@@ -136,6 +138,7 @@ class Result(AnalysisResult):
             journal=self.run.journal,
             command=self.run.command,
             command_line=self.run.command_line,
+            links=links or {},
             versions=self.summary["versions"],
         )
         (folder / "report.html").write_text(legible(html), "utf-8")

@@ -10,3 +10,4 @@ from latentsig.api.results.trend import TrendResult
 class DemoResult:
     discover: DiscoverResult
     trend: TrendResult
+    cohorts: DiscoverResult

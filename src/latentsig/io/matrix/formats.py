@@ -14,6 +14,7 @@ from latentsig.core.journal import Journal
 from latentsig.io.matrix import broad, count_files, frames, geo, h5ad, long_tables, parquet
 from latentsig.io.matrix.delimited import grid_of_rows, open_text, read_delimited
 from latentsig.io.matrix.grid import Grid
+from latentsig.io.rfiles.objects import is_r_file
 from latentsig.io.text.files import existing, is_path, record
 from latentsig.io.text.tables import frame_as_text, read_rows, read_table, table_of
 from latentsig.io.text.workbooks import is_workbook
@@ -24,10 +25,7 @@ def read_grid(source: Any, journal: Journal) -> Grid:
     if isinstance(source, pd.Series):
         source = source.to_frame("sample" if source.name is None else source.name)
     if isinstance(source, pd.DataFrame):
-        if source.shape[1] > long_tables.MOST_COLUMNS:
-            return frames.frame_grid(source, journal)
-        as_matrix = partial(frames.frame_grid, source)
-        return _wide_or_long(frames.FRAME_NAME, as_matrix, partial(frame_as_text, source), journal)
+        return _frame_grid(source, frames.FRAME_NAME, journal)
     if hasattr(source, "obs_names"):
         return h5ad.anndata_grid(source, journal)
     if not is_path(source):
@@ -38,6 +36,25 @@ def read_grid(source: Any, journal: Journal) -> Grid:
     grid = count_files.one_strand(_read_file(path, journal), journal)
     record(source, journal)
     return grid
+
+
+def _frame_grid(frame: pd.DataFrame, name: str, journal: Journal) -> Grid:
+    as_matrix = partial(frames.frame_grid, frame, name=name)
+    if frame.shape[1] > long_tables.MOST_COLUMNS:
+        return as_matrix(journal)
+    return _wide_or_long(name, as_matrix, partial(frame_as_text, frame), journal)
+
+
+def _r_grid(path: Path, journal: Journal) -> Grid:
+    from latentsig.io.rfiles import containers, grids
+
+    dataset, samples = containers.read_expression(path, journal)
+    grids.require_names(path, dataset)
+    if dataset.kind:
+        grid = grids.container_grid(path, dataset)
+    else:
+        grid = replace(_frame_grid(dataset.values, str(path), journal), format="R matrix or data frame")
+    return grid if samples is None else replace(grid, clinical=frame_as_text(samples))
 
 
 def _read_file(path: Path, journal: Journal) -> Grid:
@@ -52,6 +69,8 @@ def _read_file(path: Path, journal: Journal) -> Grid:
         return replace(grid, format="workbook") if grid.format == "table" else grid
     if ending in (".parquet", ".pq"):
         return _wide_or_long(name, partial(parquet.read_parquet, path), partial(parquet.parquet_text, path), journal)
+    if is_r_file(path):
+        return _r_grid(path, journal)
     if ending == ".h5ad":
         return replace(h5ad.anndata_grid(h5ad.open_h5ad(path), journal, name), format="h5ad")
     opening = open_text(path)

@@ -13,6 +13,7 @@ from latentsig.io.matrix import broad, geo, h5ad
 from latentsig.io.matrix.columns import repeated
 from latentsig.io.matrix.delimited import open_text
 from latentsig.io.matrix.formats import read_grid
+from latentsig.io.rfiles.objects import is_r_file
 from latentsig.io.text.files import record
 from latentsig.io.text.tables import frame_as_text, read_table
 from latentsig.io.text.workbooks import is_workbook
@@ -41,6 +42,10 @@ def read_sheet(source: Any, journal: Journal) -> Sheet:
 def _table(path: Path, journal: Journal) -> pd.DataFrame:
     if path.suffix.lower() == ".h5ad":
         return frame_as_text(h5ad.open_h5ad(path).obs)
+    if is_r_file(path):
+        from latentsig.io.rfiles.containers import read_sample_table
+
+        return frame_as_text(read_sample_table(path))
     if not is_workbook(path):
         rows = open_text(path).rows
         if geo.is_series_matrix(rows):

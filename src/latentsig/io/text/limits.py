@@ -13,6 +13,7 @@ LINE_CHARACTERS = 32 << 20
 TABLE_CHARACTERS = 512 << 20
 SOFT_CHARACTERS = 4 << 30
 GTF_CHARACTERS = 8 << 30
+R_BYTES = 16 << 30
 SHEET_CELLS = 100_000_000
 # Real expression tables shrink 2 to 60 times. Small files may shrink more.
 EXPANSION = 250
@@ -40,6 +41,15 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
         raise InputError(
             f"{name}: it unpacks to over {EXPANSION} times its size, which no real table does. "
             "If you trust it, unpack it yourself and save it as plain text."
+        )
+
+
+def check_r_size(name: str, unpacked: int) -> None:
+    """The parser holds the file's bytes, and its objects beside them."""
+    if unpacked > R_BYTES or 2 * unpacked > psutil.virtual_memory().available:
+        raise InputError(
+            f"{name}: it unpacks to over {unpacked / 1e9:.1f} GB, which is past the limit of {R_BYTES >> 30} GB or too"
+            " much for the free memory. Save only the matrix that you need."
         )
 
 
