@@ -1,6 +1,6 @@
 """Time and memory of every command on simulated and real cohorts, report included.
 
-Usage: python -m benchmarks.commands [usual] [large] [real]
+Usage: python -m benchmarks.commands [usual] [large] [real] [cohorts]
 """
 
 import json
@@ -110,6 +110,28 @@ def large(folder):
         print(f"embed, {samples:,} x 20,000 from {ending}: {seconds:.0f} s, {memory:.2f} GB", flush=True)
 
 
+def cohorts(folder):
+    """Fifty cohorts of 200 samples, on threads and on a Dask worker, whose peak memory is its own."""
+    import resource
+
+    from distributed import Client, LocalCluster
+
+    rows = []
+    for name, (matrix, table) in simulate.family(50, 200, 20_000, effect=0.2).items():
+        matrix.astype(np.float32).T.to_parquet(folder / f"{name}.parquet")
+        write_table(table, folder / f"{name}.tsv")
+        rows.append({"name": name, "expression": f"{name}.parquet", "samples": f"{name}.tsv"})
+    write_table(pd.DataFrame(rows), folder / "cohorts.tsv")
+    words = ["discover", "--cohorts", folder / "cohorts.tsv", "--outcome=status"]
+    seconds, memory = command(*words)
+    print(f"discover, 50 x 200 x 20,000: {seconds:.0f} s, {memory:.2f} GB", flush=True)
+    settings = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**settings) as cluster, Client(cluster) as client:
+        seconds, memory = command(*words, "--scheduler", cluster.scheduler_address)
+        (worker,) = client.run(lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024e-9).values()
+    print(f"The same on Dask: {seconds:.0f} s, {memory:.2f} GB, and {worker:.2f} GB in the worker", flush=True)
+
+
 def real(_):
     """Each kind of outcome beside a two-class task of the same cohort, and the published recipe."""
     if not DATA.exists():
@@ -144,6 +166,7 @@ def real(_):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("usual", "large", "real"):
+    parts = {part.__name__: part for part in (usual, large, real, cohorts)}
+    for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as name:
-            {"usual": usual, "large": large, "real": real}[part](Path(name))
+            parts[part](Path(name))

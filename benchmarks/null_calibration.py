@@ -93,17 +93,57 @@ def batch(random):
     return values + np.outer(batches, shifts), cases, {random.choice(BATCH_COLUMNS): np.array(["A", "B"])[batches]}
 
 
-SCENARIOS = {scenario.__name__: scenario for scenario in (shuffled, repeats, lanes, depth, level, missing, batch)}
+def laboratories(random, shares):
+    """Leukaemia arrays as cohorts, each with its share of cases, and with its own level for every gene."""
+    size = len(real("leukaemia")) // len(shares)
+    values = drawn("leukaemia", size * len(shares), random)
+    for part, share in zip(np.split(values, len(shares)), shares, strict=True):
+        cases = random.permutation(size) < round(share * size)
+        yield part + random.normal(size=GENES) + random.normal(), cases, {}
+
+
+def cohorts(random):
+    """Three to five cohorts, with the outcome shuffled within each."""
+    return list(laboratories(random, [0.5] * random.integers(3, 6)))
+
+
+def case_shares(random):
+    """The same, with 15% to 85% of cases, and with a tenth of the genes higher in the cohorts that have more."""
+    shares = random.permutation(np.linspace(0.15, 0.85, random.integers(3, 6)))
+    shifts = 3 * (random.random(GENES) < 0.1)
+    parts = zip(laboratories(random, shares), shares, strict=True)
+    return [(values + share * shifts, cases, {}) for (values, cases, _), share in parts]
+
+
+def many_cohorts(random):
+    """Sixteen cohorts of twenty, so many that the nulls leave out blocks of them."""
+    levels = random.uniform(4, 12, GENES // 4)
+    loadings = random.normal(size=(5, len(levels)))
+    noise = random.normal(size=(16, 20, len(levels))) + random.normal(size=(16, 20, 5)) @ loadings / 2
+    return [(part + levels + random.normal(size=len(levels)), labels(20, random), {}) for part in noise]
+
+
+SCENARIOS = {
+    scenario.__name__: scenario
+    for scenario in (shuffled, repeats, lanes, depth, level, missing, batch, cohorts, case_shares, many_cohorts)
+}
+
+
+def as_tables(values, cases, columns, random):
+    ids = [f"S{number:03}" for number in random.permutation(len(values))]
+    matrix = pd.DataFrame(values.T, [f"g{gene}" for gene in range(values.shape[1])], ids)
+    return matrix, pd.DataFrame({"sample": ids, "status": np.where(cases, "case", "control"), **columns})
 
 
 def run(scenario, seed):
     """The verdict, or "claimed" for either positive one; and the nested AUROC."""
     random = np.random.default_rng(seed)
-    values, cases, columns = SCENARIOS[scenario](random)
-    ids = [f"S{number:03}" for number in random.permutation(len(values))]
-    matrix = pd.DataFrame(values.T, [f"g{gene}" for gene in range(values.shape[1])], ids)
-    table = pd.DataFrame({"sample": ids, "status": np.where(cases, "case", "control"), **columns})
-    found = latentsig.discover(matrix, table, outcome="status", random_panels=0, sets={"none": []}, seed=seed)
+    data = SCENARIOS[scenario](random)
+    options = {"outcome": "status", "random_panels": 0, "sets": {"none": []}, "seed": seed}
+    if isinstance(data, list):
+        found = latentsig.discover(cohorts={f"c{i}": as_tables(*one, random) for i, one in enumerate(data)}, **options)
+    else:
+        found = latentsig.discover(*as_tables(*data, random), **options)
     return "claimed" if found.verdict == "untested" else found.verdict, found.performance.value
 
 

@@ -109,3 +109,16 @@ def cohort(samples=60, genes=300, effect=1.5, seed=0):
         }
     )
     return pd.DataFrame(values.round(3), pd.Index([f"gene{i:05}" for i in range(genes)], name="gene"), ids), table
+
+
+def family(cohorts=4, samples=40, genes=300, effect=1.0, seed=0):
+    """Cohorts by name, each drawn as `cohort` draws one. They share their genes' levels, up to an offset of each
+    laboratory's own, and every second one is on the linear scale."""
+    random = np.random.default_rng(seed)
+    levels = random.uniform(5, 12, (genes, 1))
+    drawn = {}
+    for number in range(cohorts):
+        matrix, table = cohort(samples, genes, effect, seed=1000 * seed + number + 1)
+        logs = matrix.sub(matrix.mean(axis=1), axis=0) + levels + random.normal(0, 0.3, (genes, 1)) + number % 3
+        drawn[f"lab{number:02}"] = (2**logs if number % 2 else logs).round(3), table
+    return drawn

@@ -57,6 +57,17 @@ def discovered(cohort, quick):
 
 
 @pytest.fixture(scope="session")
+def family():
+    """Four cohorts by name, each a matrix and its sample table. Tests must not change them."""
+    return simulate.family()
+
+
+@pytest.fixture(scope="session")
+def pooled(family, quick):
+    return latentsig.discover(cohorts=family, outcome="status", levels="control,case", recipe=quick)
+
+
+@pytest.fixture(scope="session")
 def files(cohort, quick, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cohort")
     cohort[0].to_csv(folder / "expr.tsv", sep="\t")

@@ -64,3 +64,29 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(cohort, quick):
         pd.testing.assert_frame_equal(remote.tables[name], table, check_exact=True)
     assert list(remote.permutation.values) == list(local.permutation.values)
     assert list(remote.random_panels.values) == list(local.random_panels.values)
+
+
+def test_shared_data_go_to_each_worker_once_and_again_if_all_die(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    log = tmp_path / "unpacked"
+
+    class Counted:
+        def __getstate__(self):
+            return True
+
+        def __setstate__(self, _):
+            with log.open("a") as file:
+                file.write(f"{os.getpid()}\n")
+
+    def task(_, index):
+        if index == 25 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), 9)
+        return index**2
+
+    settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=1, **settings) as cluster:
+        squares = Runner(scheduler=cluster.scheduler_address).map(task, Counted(), range(30), "")
+    assert squares == [index**2 for index in range(30)]
+    workers = log.read_text().split()
+    assert len(workers) == len(set(workers)) == 2

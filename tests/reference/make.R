@@ -1,5 +1,5 @@
 # Writes the reference values beside this script. Run from this folder: Rscript make.R
-suppressMessages({library(edgeR); library(e1071); library(glmnet); library(survival); library(ranger)})
+suppressMessages({library(edgeR); library(e1071); library(glmnet); library(survival); library(ranger); library(metafor)})
 set.seed(1)
 save <- function(table, name) write.table(format(table, digits = 12, trim = TRUE), name, sep = "\t", quote = FALSE, row.names = FALSE)
 
@@ -47,5 +47,23 @@ runs <- do.call(rbind, lapply(names(classes), function(kind) do.call(rbind, lapp
   data.frame(kind, error = round(error, 5), t(round(forest$variable.importance, 5)))
 }))))
 save(runs, "ranger.tsv")
-packages <- c("limma", "edgeR", "e1071", "glmnet", "survival", "ranger")
+
+# The first 60 genes of `gappy`, as three cohorts of eight, the second of which has its effects reversed and doubled.
+cohort <- rep(1:3, 8)
+pooled <- do.call(rbind, lapply(1:60, function(gene) {
+  by_cohort <- do.call(rbind, lapply(1:3, function(k) {
+    values <- gappy[gene, cohort == k] - 3 * (k == 2) * effect[gene, cohort == k]
+    cases <- na.omit(values[case[cohort == k]]); controls <- na.omit(values[!case[cohort == k]])
+    escalc("SMD", m1i = mean(cases), m2i = mean(controls), sd1i = sd(cases), sd2i = sd(controls), n1i = length(cases), n2i = length(controls))
+  }))
+  fit <- rma(yi, vi, data = by_cohort, method = "DL")
+  adjusted <- rma(yi, vi, data = by_cohort, method = "DL", test = "adhoc")
+  data.frame(gene = rownames(gappy)[gene], shift = -3 * effect[gene, n], effect = as.vector(fit$beta), se = fit$se, p = fit$pval, i2 = fit$I2 / 100,
+             low = adjusted$ci.lb, high = adjusted$ci.ub, next_low = predict(adjusted)$pi.lb, deleted = rstudent(fit)$z[2])
+}))
+save(pooled, "metafor.tsv")
+gaps <- x
+gaps[seq(1, length(x), 13)] <- NA
+save(data.frame(t(sapply(1:8, function(j) summary(coxph(Surv(time, event) ~ scale(gaps[, j])))$coefficients[, c(1, 3)]))), "cox_by_gene.tsv")
+packages <- c("limma", "edgeR", "e1071", "glmnet", "survival", "ranger", "metafor")
 writeLines(c(R.version.string, paste(packages, sapply(packages, function(p) format(packageVersion(p))))), "versions.txt")

@@ -12,7 +12,7 @@ HGNC = "/storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete
 GEO = "/ftp.ncbi.nlm.nih.gov/geo"
 
 
-def serve_series(server, rows):
-    folder = f"{GEO}/series/GSE42nnn/GSE42568/matrix/"
-    server.routes[folder] = [b'<html><a href="GSE42568_series_matrix.txt.gz">x</a></html>']
-    server.routes[f"{folder}GSE42568_series_matrix.txt.gz"] = [gzip.compress(SERIES.format(rows).encode())]
+def serve_series(server, rows, series="GSE42568"):
+    folder = f"{GEO}/series/GSE42nnn/{series}/matrix/"
+    server.routes[folder] = [f'<html><a href="{series}_series_matrix.txt.gz">x</a></html>'.encode()]
+    server.routes[f"{folder}{series}_series_matrix.txt.gz"] = [gzip.compress(SERIES.format(rows).encode())]

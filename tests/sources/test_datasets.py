@@ -30,6 +30,16 @@ def test_a_geo_series_comes_with_its_platform(server, annotated):
     assert (found.sample_count, found.mapped) == (2, 1) and "arm" in list(found.columns["column"])
 
 
+def test_several_series_get_a_table_of_cohorts(server):
+    for series in ("GSE42568", "GSE42569"):
+        serve_series(server, "p1\t1.5\t2.5\np2\t3.5\t4.5\n", series)
+    server.routes["/www.ncbi.nlm.nih.gov/geo/query/acc.cgi"] = [PLATFORM]
+    flag, table = shlex.split(latentsig.fetch(["GSE42568", "GSE42569"], **server.options).uses[-1])
+    found = latentsig.inspect(cohorts=table)
+    assert flag == "--cohorts" and list(found.cohorts["cohort"]) == ["GSE42568", "GSE42569"]
+    assert found.genes_in_all == 2 and list(found.cohorts["samples"]) == [2, 2]
+
+
 def test_an_rna_seq_series_comes_with_ncbis_counts(server):
     serve_series(server, "")
     assert "supplementary" in latentsig.fetch("GSE42568", **server.options).cautions[0]

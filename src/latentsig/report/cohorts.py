@@ -24,8 +24,8 @@ MATCHING = (
 )
 POOLING = (
     "The cohorts' figures were pooled by DerSimonian and Laird's random-effects model on a variance-stabilising scale"
-    " (arcsine square root for AUROC and C-index, Fisher's z for correlations), with Hartung and Knapp's interval and"
-    " Higgins' prediction interval."
+    " (arcsine square root for AUROC and C-index, Fisher's z for correlations), with Hartung and Knapp's standard error"
+    " in the interval and the prediction interval."
 )
 
 

@@ -51,12 +51,11 @@ class RandomEffects:
         return float(self.effect - half), float(self.effect + half)
 
     def prediction_interval(self) -> tuple[float, float] | None:
-        """Where 95% of further cohorts' true effects lie: t(K - 2) sqrt(tau2 + error^2) a side (Higgins et al.
-        2009)."""
+        """Where 95% of further cohorts' true effects lie: t(K - 1) sqrt(tau2 + error^2) a side."""
         cohorts = int(self.cohorts)
         if cohorts < FEWEST_FOR_HETEROGENEITY:
             return None
-        half = stdtrit(cohorts - 2, 0.975) * np.sqrt(self.tau2 + self.widened_error**2)
+        half = stdtrit(cohorts - 1, 0.975) * np.sqrt(self.tau2 + self.widened_error**2)
         return float(self.effect - half), float(self.effect + half)
 
 

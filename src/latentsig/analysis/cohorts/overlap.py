@@ -24,6 +24,7 @@ from latentsig.stats.basics import ranks
 from latentsig.stats.likeness import individual_profiles
 from latentsig.stats.structure import robust_sd
 
+_COLUMNS = ["cohort", "sample", "other_cohort", "other_sample", "found_by"]
 _GENES = 2000
 _FEWEST_GENES = 50
 _PROBED_SAMPLES = 100
@@ -133,6 +134,8 @@ def find_overlap(
 ) -> pd.DataFrame:
     """A row for each pair of samples, among these `rows` of two cohorts, that are one patient's. The larger cohort is
     named first."""
+    if len(members) < 2:
+        return pd.DataFrame(columns=_COLUMNS)
     profiles = _profiles(members, rows, shared, settings.gene_wise(), runner)
     sides = []
     for member, own, profile in zip(members, rows, profiles, strict=True):
@@ -146,7 +149,7 @@ def find_overlap(
         for ours, theirs in np.argwhere(found):
             evidence = "profile" if by_profile[ours, theirs] else "id"
             pairs.append((first.name, first.samples[ours], second.name, second.samples[theirs], evidence))
-    return pd.DataFrame(pairs, columns=["cohort", "sample", "other_cohort", "other_sample", "found_by"])
+    return pd.DataFrame(pairs, columns=_COLUMNS)
 
 
 def _without(outcome: Trait, cohort: Cohort, samples: pd.Series) -> Trait:

@@ -18,22 +18,22 @@ def noise_covariance(
 ) -> Array:
     """How the genes are expected to vary in another laboratory, apart from the outcome, whose `basis` is given.
 
-    That is their shrunk covariance here, plus an offset of each gene, of the whole sample, and in step with abundance.
-    Several cohorts show which genes' offsets go together, and that takes the place of the covariance within them.
+    Each has its variance here and an offset of its own, and the whole sample has one too. Several cohorts show which
+    genes' offsets go together. With one, the genes' shrunk covariance and an offset in step with abundance stand in.
     """
     own = effects.variances[genes] + effects.disagreement[genes] + 1e-6 * effects.typical
-    if len(data.raw) == 1:
+    if len(data.offsets):
+        offsets = np.nan_to_num(data.offsets[:, genes])
+        together = settings.shared_offset * offsets.T @ offsets / (len(offsets) + settings.offset_prior)
+    else:
         logs = data.log_columns(data.training.data.x, genes)
         logs -= logs.mean(axis=0)
         residuals = logs - basis @ (basis.T @ logs)
         observed = residuals.T @ residuals / max(1, len(logs) - 1 - basis.shape[1])
+        abundance = data.abundance[genes] - data.abundance[genes].mean()
         together = settings.correlation * (observed - np.diag(effects.variances[genes]))
-    else:
-        offsets = np.nan_to_num(data.offsets[:, genes])
-        together = settings.shared_offset * offsets.T @ offsets / (len(offsets) + settings.offset_prior)
-    abundance = data.abundance[genes] - data.abundance[genes].mean()
-    shared = _LEVEL_VARIANCE + settings.abundance_penalty * np.outer(abundance, abundance)
-    return np.diag(own) + together + effects.typical * shared
+        together += settings.abundance_penalty * effects.typical * np.outer(abundance, abundance)
+    return np.diag(own) + together + effects.typical * _LEVEL_VARIANCE
 
 
 def _normalised(weights: Array) -> Array:
