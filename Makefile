@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench bench-accuracy bench-transfer bench-calibration bench-commands peers check-install
+.PHONY: demo test lint bench bench-accuracy bench-transfer bench-units bench-calibration bench-commands peers check-install
 
 demo: $(VENV)/.installed
 	$(BIN)/latentsig demo --out demo --force
@@ -27,6 +27,9 @@ bench-accuracy: peers
 
 bench-transfer: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.transfer
+
+bench-units: $(VENV)/.installed
+	$(BIN)/python -m benchmarks.units
 
 bench-calibration: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.null_calibration

@@ -12,13 +12,14 @@ from sklearn.linear_model import ElasticNet
 
 from benchmarks.cohorts import NOT_TUNED_ON, TUNED_ON
 from benchmarks.measure import in_r
-from latentsig.analysis.common.latent import with_components
 from latentsig.analysis.common.outcomes import metric_of
 from latentsig.analysis.discover.cross_validation import repeated_folds
 from latentsig.analysis.discover.design import design_study
 from latentsig.analysis.discover.fit import fit_signature
 from latentsig.analysis.discover.inputs import Question
+from latentsig.analysis.discover.programs import memberships
 from latentsig.analysis.discover.study import Fold, Split
+from latentsig.analysis.programs.latent import with_components
 from latentsig.core.arrays import largest
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
@@ -26,6 +27,7 @@ from latentsig.core.recipe import load_recipe
 from latentsig.core.seeds import derive, generator
 from latentsig.models.forest import Growth, fit_forest, predict_forest
 from latentsig.models.linear import standardise
+from latentsig.stats.basics import basis_of, correlation
 from latentsig.stats.resampling import assign_folds
 
 VARIANTS = {
@@ -59,6 +61,31 @@ def elastic_net_forest(fold):
     return predict_forest(fit_forest(x[:, top], y[:, None], Growth(), 0), fold.test_x[:, top])
 
 
+def with_programs(fold, fit):
+    """Three ways in which the latent units might add accuracy."""
+    data = fold.training.data
+    outcome = fold.train_outcome
+    candidates = fit.ranked.candidates[:300]
+    size = len(fit.genes)
+
+    def on(genes, units=slice(0)):
+        _, mean, deviation = standardise(data.units)
+        sets = ((data.x, data.units), (fold.test_x, data.latent_space.latent.units(fold.test_x)))
+        x, test_x = (np.hstack([own[:, genes], 0.7 * ((codes - mean) / deviation)[:, units]]) for own, codes in sets)
+        return fit.refit_and_predict(x, outcome, test_x, fold.study.recipe, fold.split.seed)
+
+    programs = memberships(data, candidates)["program"]
+    crowded = (programs.groupby(programs).cumcount() >= 4) & (programs != "")
+    basis = basis_of(data.units)
+    own, shared = (correlation(data.x[:, candidates], y) for y in (outcome.values, basis @ (basis.T @ outcome.values)))
+    prior = np.exp(2 * np.sign(own) * shared)
+    return {
+        "programs as further features": on(fit.genes, slice(None)),
+        "programs as a prior on genes": on(candidates[largest(fit.ranked.importance[: len(prior)] * prior, size)]),
+        "at most four genes a program": on(candidates[~crowded][:size]),
+    }
+
+
 def fold_scores(study, split):
     fold = Fold.of(study, split)
 
@@ -68,6 +95,7 @@ def fold_scores(study, split):
     predictions = {name: predicted(fold.training, study.recipe.changed(changes)) for name, changes in VARIANTS.items()}
     components = replace(fold.training, data=with_components(fold.training.data, study.recipe.units))
     predictions["PCA in the autoencoder's place"] = predicted(components, study.recipe)
+    predictions |= with_programs(fold, fit_signature(fold.training, fold.train_outcome, study.recipe, split.seed))
     theirs = r_rivals(fold)
     predictions |= {"cv.glmnet": theirs["lasso"][:, None], "limma top 50, ranger": theirs["limma"][:, None]}
     predictions["elastic-net top 50, forest"] = elastic_net_forest(fold)

@@ -122,3 +122,19 @@ def family(cohorts=4, samples=40, genes=300, effect=1.0, seed=0):
         logs = matrix.sub(matrix.mean(axis=1), axis=0) + levels + random.normal(0, 0.3, (genes, 1)) + number % 3
         drawn[f"lab{number:02}"] = (2**logs if number % 2 else logs).round(3), table
     return drawn
+
+
+def programs(samples=120, genes=1500, sizes=(120, 80, 50, 30, 20), strength=1.0, seed=0):
+    """Genes x samples, the genes of each planted program, and the programs' activities. A fifth of a program's genes
+    fall as it rises."""
+    random = np.random.default_rng(seed)
+    names = np.array([f"gene{i:05}" for i in range(genes)])
+    values = random.standard_normal((genes, samples), np.float32)
+    activities = random.standard_normal((len(sizes), samples))
+    members = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]) if sizes else []
+    for own, activity in zip(members, activities, strict=True):
+        values[own] += strength * np.outer(np.where(own % 5 == 4, -1, 1), activity)
+    values += random.uniform(6, 12, (genes, 1))
+    ids = [f"S{i:05}" for i in range(samples)]
+    matrix = pd.DataFrame(values.round(3), pd.Index(names, name="gene"), ids)
+    return matrix, [list(names[own]) for own in members], pd.DataFrame(activities.T, ids)

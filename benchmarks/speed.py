@@ -142,11 +142,11 @@ def _standardised(samples, genes):
 
 def published_autoencoder():
     from benchmarks import torch_peers
-    from latentsig.models.dae import denoiser_job
+    from latentsig.models.dae import dense_job
 
     x = _paper_sized()
     cores = len(os.sched_getaffinity(0))
-    job = denoiser_job(x, latentsig.load_recipe("published").autoencoder, 0)
+    job = dense_job(x, latentsig.load_recipe("published").autoencoder, 0)
     _against_torch(f"Published autoencoder, {cores} core(s)", [job], partial(torch_peers.published_autoencoder, x), 3)
 
 
@@ -162,20 +162,20 @@ def vae():
 def gpu():
     from benchmarks import torch_peers
     from latentsig.models.backend import find_device
-    from latentsig.models.dae import denoiser_job
+    from latentsig.models.dae import dense_job
 
     try:
         find_device("gpu")
     except latentsig.InputError:
         return print("GPU rows: not measured, since there is no GPU")
     changes = {"autoencoder.units": 128, "autoencoder.training.epochs": 20, "autoencoder.training.max_steps": 0}
-    recipe = latentsig.load_recipe()
+    recipe = latentsig.load_recipe().changed({"autoencoder.activation": "tanh"})
     x = _standardised(10_240, 20_000)
     small = _standardised(112, 22_148)
-    jobs = [denoiser_job(x, recipe.changed(changes).autoencoder, 0)]
-    peer = torch_peers.default_autoencoder
+    jobs = [dense_job(x, recipe.changed(changes).autoencoder, 0)]
+    peer = torch_peers.tanh_autoencoder
     _against_torch("Autoencoder on a GPU", jobs, partial(peer, x, 128, 20, 512, "cuda"), 10, "gpu", 3)
-    jobs = [denoiser_job(small, recipe.autoencoder, seed) for seed in range(40)]
+    jobs = [dense_job(small, recipe.autoencoder, seed) for seed in range(40)]
     _against_torch(
         "40 autoencoders on a GPU", jobs, lambda: [peer(small, 37, 60, 512, "cuda") for _ in jobs][-1], 20, "gpu", 3
     )

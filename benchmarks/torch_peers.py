@@ -24,7 +24,7 @@ def published_autoencoder(data, epochs=100, device="cpu"):
     return loss(x, x).item()
 
 
-def default_autoencoder(data, units, epochs, batch, device="cpu"):
+def tanh_autoencoder(data, units, epochs, batch, device="cpu"):
     x = torch.as_tensor(data, device=device)
     scale = 0.3 / x.shape[1] ** 0.5
     weights = (scale * torch.randn(units, x.shape[1], device=device)).requires_grad_()

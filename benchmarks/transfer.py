@@ -44,6 +44,7 @@ WAYS = {
 }
 ABLATIONS = {
     "no allowance for platforms": {"platform_variance": 0.0},
+    "without the programs": {"program_prior": 0.0},
     "abundance not matched": {"abundance_penalty": 0.0},
     "correlations ignored": {"correlation": 0.0},
     "without the model's genes": {"from_model": 0},
@@ -57,6 +58,7 @@ ABLATIONS = {
 POOLED_ABLATIONS = {
     "every gene's level equally doubted": {"offset_prior": 1e6, "shared_offset": 0.0},
     "no allowance for laboratories": {"offset_weight": 0.0, "shared_offset": 0.0},
+    "without the programs": {"program_prior": 0.0},
     "offsets' covariance ignored": {"shared_offset": 0.0},
     "50 genes": {"genes": 50},
 }

@@ -163,3 +163,18 @@ def test_fibrosis_models_carry_over_to_a_second_cohort():
         ).validation.performance.value
         >= 0.85
     )
+
+
+def test_the_livers_programs_include_fibrosis_and_sex_apart():
+    found = latentsig.embed(*TUNED_ON["fibrosis"].files, traits="fibrosis")
+    matrix = found.programs.trusted.query("name.str.contains('xtracellular matrix') and top_genes.str.contains('COL')")
+    rho = found.associations.set_index("unit")["statistic"]
+    assert rho[matrix["unit"]].max() > 0.4 and not matrix["top_genes"].str.contains("XIST|RPS4Y1").any()
+    (sex,) = found.unit_summary.query("flag == 'sex'").itertuples()
+    assert "XIST" in sex.bottom_genes + sex.top_genes
+
+
+def test_tuberculosis_blood_has_an_interferon_program():
+    folder = DATA / "families" / "tuberculosis" / "GSE107991"
+    trusted = latentsig.embed(folder / "expression.tsv.gz").programs.trusted
+    assert trusted["pathways"].str.contains("interferon").any()

@@ -28,10 +28,12 @@ from .api.results.inspect_cohorts import InspectCohortsResult as InspectCohortsR
 from .api.results.literature import LiteratureResult as LiteratureResult
 from .api.results.network import NetworkResult as NetworkResult
 from .api.results.predict import PredictResult as PredictResult
+from .api.results.projection import ProjectionResult as ProjectionResult
 from .api.results.trend import TrendResult as TrendResult
 from .core.errors import InputError as InputError
 from .core.recipe import Recipe as Recipe
 from .core.recipe import load_recipe as load_recipe
 from .core.signature import Signature as Signature
+from .core.signature import UnitModel as UnitModel
 from .io.signature.file import load_signature as load_signature
 from .io.signature.file import save_signature as save_signature

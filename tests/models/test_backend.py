@@ -15,7 +15,8 @@ started = []
 jax.extend.backend.register_backend_factory("card", lambda: started.append("card"))
 
 def discover():
-    latentsig.discover("expr.tsv", "samples.csv", outcome="status", recipe="quick.toml", repeats=1, quiet=True)
+    dense = latentsig.load_recipe("quick.toml").changed({"autoencoder.activation": "tanh"})
+    latentsig.discover("expr.tsv", "samples.csv", outcome="status", recipe=dense, repeats=1, quiet=True)
 
 def in_child():
     try:

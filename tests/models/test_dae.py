@@ -3,9 +3,10 @@ import numpy as np
 from scipy.special import expit
 
 from latentsig import load_recipe
-from latentsig.models.dae import Denoiser, denoiser_job
+from latentsig.models.dae import Denoiser, dense_job
 from latentsig.models.training import train
 
+TANH = load_recipe().changed({"autoencoder.activation": "tanh"})
 RANDOM = np.random.default_rng(0)
 FACTOR = RANDOM.normal(size=64)
 DATA = (np.outer(FACTOR, RANDOM.normal(size=100)) + 0.5 * RANDOM.normal(size=(64, 100))).astype(np.float32)
@@ -32,7 +33,7 @@ def test_gradients_equal_the_papers_three_formulas():
 
 def test_the_published_loop_is_plain_sgd_in_fixed_order():
     x = RANDOM.random((11, 70), np.float32)
-    job = denoiser_job(
+    job = dense_job(
         x,
         load_recipe("published").changed({"autoencoder.corruption": 0, "autoencoder.training.epochs": 3}).autoencoder,
         0,
@@ -44,8 +45,8 @@ def test_the_published_loop_is_plain_sgd_in_fixed_order():
         np.testing.assert_allclose(found[..., : expected.shape[-1]], expected, atol=1e-5)
 
 
-def test_the_default_gradient_is_that_of_its_loss():
-    job = denoiser_job(DATA[:, :64], load_recipe().autoencoder, 0)
+def test_the_tanh_gradient_is_that_of_its_loss():
+    job = dense_job(DATA[:, :64], TANH.autoencoder, 0)
     given = DATA[:, :64], np.ones(64), (0.0, 0.05)
     ours = job.model.gradient(job.params, given[0], np.full(64, 1 / 64), *given[1:], lambda shape: np.ones(shape))
     expected = jax.grad(lambda params: job.model.losses(params, *given).mean())(job.params)

@@ -1,7 +1,8 @@
 import numpy as np
 
 from latentsig import load_recipe
-from latentsig.models.training import epoch_count, train
+from latentsig.models.jobs import epoch_count
+from latentsig.models.training import train
 from latentsig.models.vae import COLLAPSED_BELOW, vae_job, vae_posterior
 
 RANDOM = np.random.default_rng(0)

@@ -18,6 +18,8 @@ KINDS = [
     "predict",
     "trend",
     "embed",
+    "projection",
+    "cohorts",
     "associate",
     "differential",
     "enrich",
@@ -54,7 +56,10 @@ def reports(quick, tmp_path_factory):
         sets=sets,
         out=folder / "trend",
     )
-    latentsig.embed(half, table, traits="type,age", out=folder / "embed")
+    latentsig.embed(half, table, traits="type,age", sets=sets, out=folder / "embed")
+    latentsig.predict(folder / "embed", matrix, out=folder / "projection")
+    thirds = {name: (matrix.iloc[:, k::3], table) for k, name in enumerate((MARKUP, MATHS, FORMULA))}
+    latentsig.discover(cohorts=thirds, **two, recipe=quick, forest=MARKUP, out=folder / "cohorts")
     latentsig.associate(units, table, traits="type,score", out=folder / "associate")
     latentsig.differential(matrix, table, **two, out=folder / "differential")
     latentsig.enrich(pd.Series(np.linspace(2, -2, 300), genes), sets=sets, out=folder / "enrich")

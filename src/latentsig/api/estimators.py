@@ -12,9 +12,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from latentsig.analysis.common.latent import fit_space, prepare
 from latentsig.analysis.discover.fit import fit_signature
 from latentsig.analysis.discover.study import Study
+from latentsig.analysis.programs.latent import fit_space, prepare
 from latentsig.api.forests import Seed, seed_of
 from latentsig.api.types import RecipeSource
 from latentsig.core.arrays import Array
@@ -69,6 +69,8 @@ class _Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _OnExpress
     def _recipe(self, part: str, **changes: Any) -> Recipe:
         if self.epochs is not None:
             changes |= {"training.epochs": self.epochs, "training.min_steps": 0, "training.max_steps": 0}
+            if part == "autoencoder":
+                changes |= {"sparse.epochs": self.epochs, "sparse.max_steps": 0}
         settings = {f"{part}.{name}": value for name, value in changes.items()}
         return load_recipe(self.recipe).changed(settings)
 

@@ -13,7 +13,7 @@ from latentsig.core.arrays import sample_rows
 from latentsig.core.cohort import Cohort, ScaleHint
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Input, Journal
-from latentsig.core.signature import GeneWeights, Signature
+from latentsig.core.signature import GeneWeights, Saved
 from latentsig.io.cohorts import AS_LOGS, read_cohort, read_gene_ids
 from latentsig.io.knowledge.annotation import Annotation, read_annotation
 from latentsig.io.samples.columns import Clinical
@@ -48,13 +48,11 @@ def read_platforms(
     return tuple(read_gene_ids(matrix, reusing(parsed, annotation), journal) for matrix in several)
 
 
-def read_signature(
-    source: SignatureSource | TableSource, name: str | None, journal: Journal
-) -> Signature | GeneWeights:
+def read_signature(source: SignatureSource | TableSource, name: str | None, journal: Journal) -> Saved | GeneWeights:
     """A signature file, its result folder, or the signature of this `name` in a table of weights."""
     if isinstance(source, str | PathLike) and is_signature_file(path := signature_path(source)):
         source = load_signature(record(path, journal))
-    if not isinstance(source, Signature):
+    if not isinstance(source, Saved):
         return one_signature(read_weights(source, journal), name)
     if name is not None:
         raise InputError("--signature-name chooses among those in a table, and a model.sig holds one. Leave it out.")
@@ -104,9 +102,9 @@ class CohortSource:
             journal.inputs.append(Input(cohort.source, digest.hexdigest()))
         return cohort, Clinical.of(cohort, journal, self.missing), annotation
 
-    def read_for(self, signature: Signature | GeneWeights, journal: Journal) -> tuple[Cohort, Clinical]:
+    def read_for(self, signature: Saved | GeneWeights, journal: Journal) -> tuple[Cohort, Clinical]:
         """Read it for scoring. A few values say little of their scale, so the signature's training levels help."""
-        if not isinstance(signature, Signature):
+        if isinstance(signature, GeneWeights):
             return self.read(journal)[:2]
         first_look = Journal()
         cohort, clinical, _ = self.read(first_look, hint=training_hint(signature) or AS_LOGS)

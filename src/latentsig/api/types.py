@@ -27,6 +27,6 @@ Expression = PathName | PandasLike | AnnDataLike
 TableSource = PathName | PandasLike
 CohortsSource = TableSource | Mapping[str, Any]
 RecipeSource = Union[PathName, "latentsig.Recipe"]
-SignatureSource = Union[PathName, "latentsig.Signature"]
+SignatureSource = Union[PathName, "latentsig.Signature", "latentsig.UnitModel"]
 GeneSource = TableSource | Sequence[str] | Mapping[str, float]
 SetSource = PathName | Mapping[str, Sequence[str]]

@@ -56,11 +56,23 @@ class TrainingSettings(Settings, frozen=True):
     max_steps: Count
 
 
+class SparseSettings(Settings, frozen=True):
+    surplus: Annotated[float, Meta(ge=1, le=10)]
+    normal_scores: bool
+    focus: Weight
+    threshold: Weight
+    ridge: Positive
+    rate: Annotated[float, Meta(gt=0, le=1)]
+    epochs: Count
+    batch: Size
+    max_steps: Count
+
+
 class AutoencoderSettings(Settings, frozen=True):
     genes: Count
     units: Width
     samples_per_unit: Count
-    activation: Literal["tanh", "sigmoid"]
+    activation: Literal["linear", "tanh", "sigmoid"]
     loss: Literal["squared", "cross_entropy"]
     biases: bool
     init: Literal["normal", "uniform"]
@@ -68,7 +80,17 @@ class AutoencoderSettings(Settings, frozen=True):
     input_scale: tuple[Positive, Weight]
     noise: Literal["mask", "uniform"]
     corruption: Rate
+    sparse: SparseSettings
     training: TrainingSettings
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.activation == "linear"
+
+    def most_units(self, samples: int) -> int:
+        if not self.samples_per_unit:
+            return self.units
+        return max(1, min(self.units, samples // self.samples_per_unit))
 
 
 class VaeSettings(Settings, frozen=True):
@@ -93,6 +115,7 @@ class UnitSettings(Settings, frozen=True):
     fix_signs: bool
     keep: Size
     min_correlation: Share
+    min_recurrence: Share
 
 
 class CandidateSettings(Settings, frozen=True):
@@ -130,6 +153,7 @@ class FormulaSettings(Settings, frozen=True):
     weakest: Rate
     prefer_coding: bool
     from_model: Count
+    program_prior: Weight
     platform_variance: Weight
     correlation: Rate
     abundance_penalty: Weight
@@ -204,6 +228,8 @@ class Recipe(Settings, frozen=True):
     def __post_init__(self) -> None:
         if self.autoencoder.loss == "cross_entropy" and (self.preprocess.standardise or not self.preprocess.min_max):
             raise ValueError("Cross-entropy needs inputs in [0, 1]: preprocess.min_max without preprocess.standardise")
+        if self.autoencoder.loss == "cross_entropy" and self.autoencoder.is_sparse:
+            raise ValueError('Cross-entropy needs autoencoder.activation = "sigmoid" or "tanh"')
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with dotted settings replaced, such as `{"ranking.genes": 20}`. A value of None changes nothing."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind
-from latentsig.core.fitted import Linear, Normaliser, Predictor, StageModel
+from latentsig.core.fitted import Encoder, Linear, Normaliser, Predictor, StageModel
 
 # A score needs the genes that carry this share of its importance or weight.
 COVERAGE_FLOOR = 0.5
@@ -117,4 +117,25 @@ class Signature:
         return self.reference.symbols[self.panel.places]
 
 
+@dataclass(frozen=True)
+class UnitModel:
+    """What `embed` learnt: an `encoder` from the panel's genes to units, and each unit's name, flag, training mean
+    and SD. One from several `cohorts` needs a cohort to adapt to."""
+
+    reference: Reference
+    panel: Panel
+    encoder: Encoder
+    means: Array
+    deviations: Array
+    names: tuple[str, ...]
+    flags: tuple[str, ...]
+    cohorts: tuple[str, ...] = ()
+
+    @property
+    def formula(self) -> None:
+        return None
+
+
+# What a model.sig can hold.
+Saved = Signature | UnitModel
 Verdict = Literal["signature", "not_specific", "confounded", "none", "untested"]

@@ -1,4 +1,4 @@
-"""The tied-weight denoising autoencoder (Vincent et al. 2008).
+"""The dense, tied-weight denoising autoencoder (Vincent et al. 2008).
 
 y = f(s W x* + b) encodes the corrupted input x*, and z = g(W'y + b') decodes it. With a linear g and half the squared
 error, or a sigmoid g and cross-entropy, the loss has the gradient z - x at g's input, so a step computes no logarithm.
@@ -18,7 +18,8 @@ from latentsig.core.fitted import Encoder
 from latentsig.core.recipe import AutoencoderSettings
 from latentsig.core.seeds import generator
 from latentsig.models.encoding import activate
-from latentsig.models.training import Job, Trained, padded_genes
+from latentsig.models.jobs import Job, Trained
+from latentsig.models.training import padded_genes
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,9 @@ def _scale(rule: tuple[float, float], genes: int) -> float:
     return factor / genes**power
 
 
-def denoiser_job(data: Matrix, settings: AutoencoderSettings, seed: int, held_out: Array | None = None) -> Job:
+def dense_job(data: Matrix, settings: AutoencoderSettings, seed: int, held_out: Array | None = None) -> Job:
     samples, genes = data.shape
-    units = settings.units
-    if settings.samples_per_unit:
-        units = max(1, min(units, samples // settings.samples_per_unit))
+    units = settings.most_units(samples)
     init_scale = _scale(settings.init_scale, genes)
     input_scale = _scale(settings.input_scale, genes)
     random = generator(seed, "weights")
@@ -99,7 +98,7 @@ def denoiser_job(data: Matrix, settings: AutoencoderSettings, seed: int, held_ou
     return Job(model, params, (settings.corruption, input_scale), data, settings.training, seed, held_out)
 
 
-def denoiser_encoder(job: Job, trained: Trained, activation: str) -> tuple[Encoder, Array]:
+def dense_encoder(job: Job, trained: Trained, activation: str) -> tuple[Encoder, Array]:
     """The trained encoder, with the input scale folded in, and the weights as genes x units."""
     weights, bias, _ = trained.params
     weights = np.ascontiguousarray(weights[:, : job.data.shape[1]].T)

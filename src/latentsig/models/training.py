@@ -1,22 +1,21 @@
-"""The training loop that both autoencoders share. A whole run compiles to one program."""
+"""The training loop of the dense and the variational autoencoder. A whole run compiles to one program."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from math import ceil
-from typing import Any, Protocol
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 
-from latentsig.core.arrays import Array, Matrix, blocks
+from latentsig.core.arrays import Array, blocks
 from latentsig.core.errors import InputError
-from latentsig.core.recipe import TrainingSettings
 from latentsig.core.seeds import generator
 from latentsig.models.backend import find_device
+from latentsig.models.jobs import Job, Model, Trained, epoch_count
 
 # Shapes are rounded up to these, so that the folds of a run share one compilation.
 _ROW_STEP = 16
@@ -25,53 +24,12 @@ _STREAMED_CELLS = 1 << 24
 _BATCHED_CELLS = 1 << 29
 
 
-class Model(Protocol):
-    """A hashable description of a network. `knobs` are its numeric settings, which change without recompiling."""
-
-    def gradient(self, params: Any, x: Any, weight: Any, genes: Any, knobs: Any, noise: Callable[..., Any]) -> Any:
-        """The gradient of the rows' losses, weighted by `weight`. `genes` is 1 on real columns and 0 on padding."""
-
-    def losses(self, params: Any, x: Any, genes: Any, knobs: Any) -> Any:
-        """Each row's loss, without noise."""
-
-
-@dataclass(frozen=True)
-class Job:
-    """One network to train. Where `held_out` is given, the mean loss on both sets is recorded after every epoch.
-    Data that are not an array are read in chunks, and never held whole."""
-
-    model: Model
-    params: Any
-    knobs: tuple[float, ...]
-    data: Matrix
-    training: TrainingSettings
-    seed: int
-    held_out: Array | None = None
-
-
-@dataclass(frozen=True)
-class Trained:
-    """`curves` is epochs x (training loss, held-out loss)."""
-
-    params: Any
-    curves: Array
-
-
 def _round_up(count: int, step: int) -> int:
     return ceil(count / step) * step
 
 
 def padded_genes(genes: int) -> int:
     return _round_up(genes, _GENE_STEP)
-
-
-def epoch_count(samples: int, training: TrainingSettings) -> int:
-    steps = ceil(samples / training.batch)
-    epochs = max(training.epochs, ceil(training.min_steps / steps))
-    if training.max_steps:
-        most = max(1, training.max_steps // steps)
-        epochs = min(epochs, most)
-    return epochs
 
 
 def _uniform(seed: Any, shape: tuple[int, int], stream: int = 0) -> Any:

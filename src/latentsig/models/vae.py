@@ -18,7 +18,8 @@ from latentsig.core.fitted import Encoder
 from latentsig.core.recipe import VaeSettings
 from latentsig.core.seeds import generator
 from latentsig.models.encoding import forward
-from latentsig.models.training import Job, Trained, padded_genes
+from latentsig.models.jobs import Job, Trained
+from latentsig.models.training import padded_genes
 
 # Past this, one sample with extreme values overflows exp() and ends the training.
 _LOG_VARIANCE_LIMIT = 10.0

@@ -71,19 +71,21 @@ def colours(count: int, ordered: bool = False) -> list[Any]:
     return list(_PALETTE[:count])
 
 
-def short(name: object, most: int = 24) -> str:
-    """A label that fits, with the middle left out, since names often differ at their ends."""
+def short(name: object, most: int = 24, ending: bool = True) -> str:
+    """A label that fits. It keeps its `ending` and loses its middle, since names often differ at their ends."""
     text = "".join(letter if letter.isprintable() else " " for letter in str(name))
     if len(text) <= most:
         return text
+    if not ending:
+        return f"{text[: most - 1]}\u2026"
     head = most * 2 // 3
     tail = most // 3 - 1
     return f"{text[:head]}\u2026{text[-tail:]}"
 
 
-def name_rows(axes: Any, names: Iterable[object], most: int = 24) -> None:
+def name_rows(axes: Any, names: Iterable[object], most: int = 24, ending: bool = True) -> None:
     """Label rows 0, 1, ... from the top."""
-    labels = [short(name, most) for name in names]
+    labels = [short(name, most, ending) for name in names]
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)

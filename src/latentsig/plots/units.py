@@ -82,7 +82,7 @@ def heatmap(found: Heatmap) -> Figure:
     image = axes.imshow(found.values, cmap="RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto", interpolation="none")
     axes.set(xticks=[], yticks=[], xlabel=f"{found.values.shape[1]:,} samples", frame_on=False)
     if len(found.rows) <= _MOST_NAMED:
-        name_rows(axes, found.rows, 20)
+        name_rows(axes, found.rows, 46, ending=False)
         axes.tick_params(labelsize=7.5)
     figure.colorbar(image, ax=axes, label="z-score", shrink=min(1, 2 / heights[-1]), pad=0.01, aspect=12)
     return figure
@@ -176,7 +176,7 @@ def unit_quality(summary: pd.DataFrame) -> Figure:
     names = {
         "variance": "Variance",
         "redundancy": "|r| with the closest other unit",
-        "stability": "|r| with its match from another seed",
+        "recurrence": "Recurrence between halves",
     }
     ordered = summary.sort_values("variance", ascending=False)
     figure, every = panels(len(names))

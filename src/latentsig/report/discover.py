@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.result import Biology, Discovery, TraitRegression
 from latentsig.analysis.enrich.result import CO_EXPRESSION
 from latentsig.plots import genes, performance, units
@@ -13,8 +14,10 @@ from latentsig.report.formula import compared_blocks, formula_blocks
 from latentsig.report.network import network_blocks
 from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_charts, diagnostic_text
+from latentsig.report.programs import EXPLANATION, cards_of, outcome_chart, summary_table
 from latentsig.report.units import association_blocks, unit_heatmap
 
+_MOST_CARDS = 6
 _TONES: dict[str, Tone] = {
     "signature": "good",
     "not_specific": "mixed",
@@ -108,8 +111,32 @@ def _genes(found: Discovery) -> list[Block]:
     ]
 
 
-def _units(found: Biology) -> list[Block]:
-    blocks: list[Block] = [unit_heatmap(found.heatmap)] if found.heatmap else []
+def _programs(found: Discovery) -> list[Block]:
+    biology = found.biology
+    relevant = biology.relevant_programs
+    blocks: list[Block] = [EXPLANATION]
+    if len(relevant) and found.genes_are_findings:
+        inside = relevant["signature_size"]
+        blocks += [
+            f"{inside.sum()} of the {len(found.leading_genes)} genes belong to"
+            f" {wording.count(int((inside > 0).sum()), 'program')}; the others follow none closely.",
+            outcome_chart(
+                relevant, kind_of(found.outcome).as_trait(found.outcome).name, not kind_of(found.outcome).is_nominal
+            ),
+            cards_of(relevant.head(_MOST_CARDS)),
+        ]
+    blocks.append(summary_table(biology.programs))
+    if biology.heatmap:
+        blocks.append(unit_heatmap(biology.heatmap, biology.programs))
+    if not found.recipe.autoencoder.is_sparse:
+        return blocks + _paper_figures(biology)
+    if biology.associated and len(biology.associated.traits) > 1:
+        blocks += association_blocks(biology.associated, with_panels=False)
+    return blocks
+
+
+def _paper_figures(found: Biology) -> list[Block]:
+    blocks: list[Block] = []
     if found.signs:
         reading = (
             "Gene weights of the kept units, which rise (+) or fall (-) with the trait that chose them; a long tail is"
@@ -135,12 +162,16 @@ def _regression(found: TraitRegression | None) -> list[Block]:
     ]
 
 
-def _pathways(found: Biology) -> list[Block]:
-    blocks = [
-        *enrichment_blocks(found.gene_enrichment, "enrichment", "Gene sets among the signature's genes."),
-        *enrichment_blocks(found.top_gene_enrichment, "top_gene_enrichment", "Gene sets among the units' top genes."),
-        *enrichment_blocks(found.unit_enrichment, "unit_enrichment", "Gene sets along each kept unit's weights."),
-    ]
+def _pathways(found: Biology, of_units: bool) -> list[Block]:
+    """The programs' cards name their own pathways, so these are for the paper's dense units."""
+    blocks = enrichment_blocks(found.gene_enrichment, "enrichment", "Gene sets among the signature's genes.")
+    if of_units:
+        blocks += [
+            *enrichment_blocks(
+                found.top_gene_enrichment, "top_gene_enrichment", "Gene sets among the units' top genes."
+            ),
+            *enrichment_blocks(found.unit_enrichment, "unit_enrichment", "Gene sets along each kept unit's weights."),
+        ]
     return [CO_EXPRESSION, *blocks] if blocks else []
 
 
@@ -184,9 +215,9 @@ def _sections(found: Discovery) -> list[Section]:
     else:
         sections += [gene_section, formula_section]
     sections.append(Section("Published signatures", compared_blocks(found)))
-    sections.append(Section("Latent units", _units(found.biology)))
+    sections.append(Section("Gene programs", _programs(found)))
     if shows_genes:
-        sections.append(Section(f"Pathways{warning}", _pathways(found.biology)))
+        sections.append(Section(f"Pathways{warning}", _pathways(found.biology, not found.recipe.autoencoder.is_sparse)))
         sections.append(Section(f"Network{warning}", network_blocks(found.biology.network)))
     sections.append(Section("Other traits", _regression(found.regression)))
     return sections

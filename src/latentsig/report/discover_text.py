@@ -8,6 +8,7 @@ from latentsig.report.cohorts import MATCHING, POOLING
 from latentsig.report.formula import formula_methods
 from latentsig.report.network import network_methods
 from latentsig.report.performance import diagnostic_text
+from latentsig.report.programs import METHODS as PROGRAM_METHODS
 from latentsig.report.wording import count
 
 
@@ -192,6 +193,7 @@ def methods(found: Discovery) -> str:
     parts = [f"The study had {_participants(found)}.", _preparation(found), _model(found), _validation(found)]
     if found.formula.saved:
         parts.insert(2 if found.pooling else len(parts), formula_methods(found))
+    parts.append(PROGRAM_METHODS)
     if found.biology.gene_enrichment:
         parts.append("Unit weights were annotated by preranked GSEA, and gene lists by hypergeometric tests.")
     if found.regression:

@@ -5,21 +5,24 @@ from functools import partial
 from latentsig.analysis.embed.result import Embedding
 from latentsig.plots import units
 from latentsig.report import wording
+from latentsig.report.cohorts import MATCHING, OVERLAP
 from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.programs import METHODS, program_blocks
 from latentsig.report.units import ASSOCIATION_METHODS, association_blocks, unit_heatmap
 from latentsig.report.wording import count
+
+_NAMED = 3
 
 
 def _units(found: Embedding) -> list[Block]:
     return [
-        unit_heatmap(found.heatmap),
+        unit_heatmap(found.heatmap, found.programs),
         Chart(
             "unit_quality",
             partial(units.unit_quality, found.unit_summary),
-            "A good unit varies, repeats no other and comes back from another seed; grey ones are left out of the other"
+            "A good unit varies, repeats no other and recurs in other patients; grey ones are left out of the other"
             " figures.",
         ),
-        Table("unit_summary", "Each unit's variance, redundancy and stability."),
     ]
 
 
@@ -52,32 +55,60 @@ def _training(found: Embedding) -> list[Block]:
 def _methods(found: Embedding) -> str:
     recipe = found.recipe
     sentences = [wording.preprocessing(found.scale, recipe.preprocess, found.levelled)]
+    if found.saved.cohorts:
+        sentences = [
+            MATCHING,
+            "Each gene was standardised within its cohort. A unit counts as found in a cohort if a fit to that"
+            " cohort alone has it.",
+        ]
     if found.model == "vae":
         sentences.append(wording.variational(recipe.vae))
     else:
         sentences.append(wording.denoiser(recipe.autoencoder, len(found.weights)))
+    sentences.append(METHODS)
     sentences.append("Samples were clustered on the units by Ward's method.")
     if found.associated:
         sentences.append(ASSOCIATION_METHODS)
     return " ".join(sentences)
 
 
-def embed_page(found: Embedding) -> Page:
-    answer = (
-        f"A linear map from the units recovers {found.explained['units']:.0%} of the variance of"
-        f" {count(len(found.weights), 'gene')}; as many principal components, the most that can, recover"
-        f" {found.explained['components']:.0%}."
+def _verdict(found: Embedding) -> tuple[str, str]:
+    """The headline and the answer."""
+    trusted = found.programs.trusted
+    cohorts = found.saved.cohorts
+    where = (
+        f"two or more of {len(cohorts)} cohorts" if cohorts else f"both halves of {count(len(found.units), 'sample')}"
     )
+    if trusted.empty:
+        return (
+            f"No gene program recurs in {where}",
+            "The units describe these samples, but none is shown to hold in others.",
+        )
+    named_first = trusted.sort_values("pathways", key=lambda sets: sets == "", kind="stable")
+    verb = wording.agreeing(len(trusted), "recurs", "recur")
+    return (
+        f"{count(len(trusted), 'gene program')} {verb} in {where}",
+        f"Among them: {'; '.join(named_first['name'][:_NAMED])}.",
+    )
+
+
+def embed_page(found: Embedding) -> Page:
+    headline, answer = _verdict(found)
+    facts = [("Units that vary and differ", f"{found.kept_units} of {len(found.unit_summary)}")]
+    if len(flagged := found.programs.flagged):
+        facts.append(
+            ("Flagged", ", ".join(f"{flag} ({times})" for flag, times in flagged["flag"].value_counts().items()))
+        )
+    explained = f"{found.explained['units']:.0%} (principal components: {found.explained['components']:.0%})"
+    facts.append((f"Variance of {count(len(found.weights), 'gene')} explained", explained))
     return Page(
-        headline=f"{count(found.kept_units, 'distinct unit')} describe {count(len(found.units), 'sample')}",
+        headline=headline,
         answer=answer,
         tone="bad" if found.collapsed else "plain",
-        facts=[
-            ("Units that vary and differ", f"{found.kept_units} of {len(found.unit_summary)}"),
-            ("Median stability across seeds", f"{found.stability:.2f}"),
-        ],
+        facts=facts,
         sections=[
-            Section("Units", _units(found)),
+            Section("Programs", [*program_blocks(found.programs), OVERLAP if found.saved.cohorts else ""]),
+            Section("Samples and units", _units(found)),
             Section("Clusters", _clusters(found)),
             Section("Traits", association_blocks(found.associated)),
             Section("Training", _training(found)),

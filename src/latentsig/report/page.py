@@ -28,7 +28,22 @@ class Table:
     unfolded: bool = False
 
 
-Block = str | Chart | Table
+@dataclass(frozen=True)
+class Card:
+    """`badge` says in a word or two whether to trust it, and `tone` colours that."""
+
+    title: str
+    badge: str
+    tone: "Tone"
+    lines: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Cards:
+    cards: Sequence[Card]
+
+
+Block = str | Chart | Table | Cards
 Tone = Literal["good", "mixed", "bad", "plain"]
 Facts = list[tuple[str, str]]
 

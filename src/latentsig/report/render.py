@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from latentsig.core.journal import Journal
-from latentsig.report.page import Chart, Page, Section, Table
+from latentsig.report.page import Cards, Chart, Page, Section, Table
 
 _SHOWN_CELLS = 4000
 _SHOWN_ROWS = 500
@@ -67,6 +67,9 @@ def _blocks(section: Section, figures: Mapping[str, bytes], tables: Mapping[str,
         elif isinstance(block, Table):
             if len(tables[block.name]):
                 blocks.append(_table(block, tables[block.name]))
+        elif isinstance(block, Cards):
+            if block.cards:
+                blocks.append({"kind": "cards", "cards": block.cards})
         elif block:
             blocks.append({"kind": "text", "text": block})
     return blocks

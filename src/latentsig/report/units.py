@@ -1,11 +1,15 @@
 """Report parts for latent units."""
 
+from dataclasses import replace
 from functools import partial
 
 from latentsig.analysis.associate.result import Associations
 from latentsig.analysis.common.heatmaps import Heatmap
+from latentsig.analysis.embed.projection import Projection
+from latentsig.analysis.programs.summary import Programs
 from latentsig.plots import units
-from latentsig.report.page import Block, Chart, Table
+from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.wording import count
 
 _PANELS = 6
 ASSOCIATION_METHODS = (
@@ -14,7 +18,8 @@ ASSOCIATION_METHODS = (
 )
 
 
-def unit_heatmap(found: Heatmap) -> Chart:
+def unit_heatmap(found: Heatmap, programs: Programs) -> Chart:
+    found = replace(found, rows=tuple(programs.titles[unit] for unit in found.rows))
     reading = (
         "Samples (columns) and units (rows) are clustered; blocks that line up with a sidebar are units that follow"
         " that trait."
@@ -33,19 +38,16 @@ def unit_sets_text(found: Associations) -> str:
     return f"Units beyond a correlation of {found.threshold:g}, {'; '.join(sets)}."
 
 
-def association_blocks(found: Associations | None) -> list[Block]:
+def association_blocks(found: Associations | None, with_panels: bool = True) -> list[Block]:
     if found is None or found.associations.empty:
         return []
     table = found.associations
     each = max(1, _PANELS // table["trait"].nunique())
     pairs = table.groupby("trait", sort=False).head(each).head(_PANELS)
+    reading = "Each trait's strongest units: boxes or points that shift from left to right follow it."
     return [
         unit_sets_text(found),
-        Chart(
-            "unit_by_trait",
-            partial(units.unit_by_trait, found, pairs),
-            "Each trait's strongest units: boxes or points that shift from left to right follow it.",
-        ),
+        Chart("unit_by_trait", partial(units.unit_by_trait, found, pairs), reading) if with_panels else "",
         Chart(
             "associations",
             partial(units.association_grid, table),
@@ -54,3 +56,24 @@ def association_blocks(found: Associations | None) -> list[Block]:
         ),
         Table("associations", "Every unit against every trait."),
     ]
+
+
+def projection_page(found: Projection) -> Page:
+    if found.adapted:
+        treatment = "Each gene was standardised within the new cohort, and given its training mean and SD."
+    else:
+        treatment = "Each sample was normalised on its own against the stored training reference."
+    reading = "Each column is a sample, and each row a unit, in SDs from its mean in training."
+    blocks: list[Block] = [
+        Chart("heatmap", partial(units.heatmap, found.heatmap), reading),
+        Table("unit_summary", "Each unit, and the share of its weight that these data measure."),
+        Table("units", "One row a sample."),
+    ]
+    return Page(
+        headline=f"Projected {count(len(found.units), 'sample')} onto {count(found.units.shape[1], 'unit')}",
+        answer="units.tsv has their values, which latentsig associate can test against clinical columns.",
+        tone="plain",
+        facts=[("Weight covered", f"{found.coverage:.0%}")],
+        sections=[Section("Units", blocks)],
+        methods=f"Genes were matched by id or symbol. {treatment} The saved encoder was not refitted.",
+    )

@@ -69,6 +69,12 @@ def _optimiser(training: TrainingSettings) -> str:
 
 
 def denoiser(settings: AutoencoderSettings, genes: int) -> str:
+    if settings.is_sparse:
+        return (
+            f"A sparse linear denoising autoencoder, in which each unit reads only its strongest genes, was trained on"
+            f" {count(genes, 'gene')} with {settings.corruption:.0%} of inputs masked, starting from varimax-rotated"
+            " principal components."
+        )
     return (
         f"A tied-weight denoising autoencoder (up to {settings.units} {settings.activation} units, "
         f"{settings.corruption:.1%} of inputs corrupted, {settings.loss.replace('_', '-')} loss) was trained on "

@@ -1,9 +1,9 @@
 """Tests of association: many columns against one trait, overlaps of sets, and differences of means."""
 
 import numpy as np
-from scipy.special import betaln, chdtrc, stdtr
+from scipy.special import chdtrc, gammaln, stdtr
 
-from latentsig.core.arrays import Array
+from latentsig.core.arrays import Array, blocks
 from latentsig.stats.basics import basis_of, ranks, spearman, unit_columns
 
 # Bounds HC3's inflation of a residual where a sample's leverage is nearly 1.
@@ -35,17 +35,24 @@ def hypergeometric_tail(overlap: Array, sizes: Array, drawn: int, total: int) ->
     This is Fisher's exact test, one-sided: the sum over k >= overlap of
     C(size, k) C(total - size, drawn - k) / C(total, drawn).
     """
+    log_factorials = gammaln(np.arange(total + 1) + 1)
 
-    def log_choose(n: Array | int, k: Array | int) -> Array:
-        return -np.log1p(n) - betaln(n - k + 1, k + 1)
+    def log_choose(n: Array | int, k: Array) -> Array:
+        possible = (k >= 0) & (k <= n)
+        k = np.where(possible, k, 0)
+        return np.where(possible, log_factorials[n] - log_factorials[k] - log_factorials[n - k], -np.inf)
 
+    distinct, which = np.unique(sizes, return_inverse=True)
+    k = np.arange(min(distinct.max(initial=0), drawn) + 1)
     p = np.ones(len(sizes))
-    for size in np.unique(sizes):
-        k = np.arange(max(0, drawn + size - total), min(size, drawn) + 1)
-        mass = np.exp(log_choose(size, k) + log_choose(total - size, drawn - k) - log_choose(total, drawn))
-        tail = np.cumsum(mass[::-1])[::-1]
-        sets = sizes == size
-        p[sets] = tail[overlap[sets] - k[0]] / tail[0]
+    for part in blocks(len(distinct), len(k)):
+        size = distinct[part, None]
+        log_mass = log_choose(size, k) + log_choose(total - size, drawn - k)
+        mass = np.exp(log_mass - log_mass.max(axis=1, keepdims=True))
+        tails = np.cumsum(mass[:, ::-1], axis=1)[:, ::-1]
+        sets = (which >= part.start) & (which < part.stop)
+        rows = which[sets] - part.start
+        p[sets] = tails[rows, overlap[sets]] / tails[rows, 0]
     return np.maximum(p, np.finfo(float).tiny)
 
 

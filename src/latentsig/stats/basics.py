@@ -2,8 +2,9 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import ndtri
 
-from latentsig.core.arrays import Array
+from latentsig.core.arrays import Array, blocks, column_deviations
 
 
 def _column_ranks(x: Array) -> Array:
@@ -28,6 +29,19 @@ def ranks(values: Array) -> Array:
     below = ordered.searchsorted(values)
     up_to = ordered.searchsorted(values, "right")
     return (below + up_to + 1) / 2
+
+
+def normal_scores(x: Array) -> Array:
+    """Each column with its own SD and a normal shape, so that no stray value or pile of zeros makes an effect."""
+    n = len(x)
+    # Ranks come in halves.
+    scores = ndtri(np.arange(2 * n + 1) / (2 * n + 2)).astype(np.float32)
+    out = np.empty(x.shape, np.float32)
+    for part in blocks(x.shape[1], n):
+        shaped = scores[(2 * ranks(x[:, part])).astype(np.intp)]
+        shaped -= shaped.mean(axis=0)
+        out[:, part] = shaped * (column_deviations(x[:, part]) / np.maximum(shaped.std(axis=0), 1e-12))
+    return out
 
 
 def unit_columns(x: Array) -> Array:

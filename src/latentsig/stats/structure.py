@@ -6,6 +6,9 @@ from latentsig.core.arrays import Array, sample_rows
 from latentsig.stats.basics import correlation
 
 _MOST_DECOMPOSED = 1000
+_EDGE_MARGIN = 1.05
+_MOST_ROTATIONS = 30
+_LEAST_GAIN = 1e-5
 _MOST_IN_MEDIAN = 500
 _MOST_CLUSTERED = 3000
 # The SD of a normal distribution, in median absolute deviations.
@@ -24,6 +27,31 @@ def principal_axes(x: Array, count: int) -> tuple[Array, Array]:
     # An axis has no sign of its own, so its largest loadings are made positive.
     signs = np.where((axes**3).sum(axis=0) < 0, -1, 1).astype(x.dtype)
     return axes * signs, variances[top] / variances.sum()
+
+
+def components_above_noise(shares: Array, samples: int, features: int) -> int:
+    """How many of a matrix's components, given all their `shares` of the variance, independent noise cannot explain.
+
+    Noise alone reaches (1 + sqrt(b))^2 times its mean eigenvalue, where b is the matrix's aspect ratio (Marchenko and
+    Pastur 1967). The median eigenvalue, which is about 1 - b/3 of that mean, gives its size.
+    """
+    ratio = min(samples - 1, features) / max(samples - 1, features)
+    edge = np.median(shares) / (1 - ratio / 3) * (1 + np.sqrt(ratio)) ** 2
+    return int((shares > _EDGE_MARGIN * edge).sum())
+
+
+def varimax(loadings: Array, most_steps: int = _MOST_ROTATIONS) -> Array:
+    """The rotation of features x axes in which each axis' squared loadings vary most (Kaiser 1958)."""
+    rotated = loadings
+    reached = 0.0
+    for _ in range(most_steps):
+        squares = rotated * rotated
+        left, singular, right = np.linalg.svd(loadings.T @ (rotated * (squares - squares.mean(axis=0))))
+        rotated = loadings @ (left @ right)
+        if singular.sum() <= reached * (1 + _LEAST_GAIN):
+            break
+        reached = singular.sum()
+    return rotated
 
 
 def robust_sd(values: Array) -> float:

@@ -9,11 +9,11 @@ import latentsig
 from benchmarks import simulate
 
 
-@pytest.mark.parametrize(("model", "latent"), [("dae", None), ("vae", 3)])
+@pytest.mark.parametrize(("model", "latent"), [("dae", 6), ("vae", 3)])
 def test_embed_learns_units_that_follow_the_main_factor(model, latent):
     found = latentsig.embed(*simulate.cohort(120, 100, effect=3), model=model, latent=latent, traits="score,status")
-    assert found.units.shape == (120, latent or 40) and found.weights.shape == (100, 1 + (latent or 40))
-    assert found.associated.associations.query("trait == 'score'")["statistic"].abs().max() > 0.6
+    assert found.units.shape == (120, latent) and found.weights.shape == (100, 1 + latent)
+    assert found.associations.query("trait == 'score'")["statistic"].abs().max() > 0.6
     assert (found.losses.iloc[-1] < found.losses.iloc[0]).all() and not found.collapsed
     assert 0.5 * found.explained["components"] < found.explained["units"] <= found.explained["components"] + 1e-4
     assert list(found.agreement["trait"]) == ["status"] and found.unit_summary["stability"].between(0, 1).all()

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from latentsig.analysis.cohorts.genes import SharedGenes, require_shared_genes
-from latentsig.analysis.cohorts.members import Member, require_outcome
+from latentsig.analysis.cohorts.members import Member, outcome_shortage, require_outcome
 from latentsig.analysis.cohorts.overlap import counted_once, find_overlap
 from latentsig.analysis.common.inputs import patient_outcome
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.core.cohort import Trait
-from latentsig.core.errors import naming_cohort
+from latentsig.core.errors import InputError, naming_cohort
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import PreprocessSettings
@@ -55,12 +55,26 @@ def gather_family(
         with naming_cohort(member.name):
             described.append(patient_outcome(member.cohort, member.clinical, outcome, member.named))
             require_outcome(described[-1], member.cohort)
+    _caution_units(members, described, journal)
+    return _family(members, described, settings, runner, journal)
+
+
+def gather_samples(members: Sequence[Member], settings: PreprocessSettings, runner: Runner, journal: Journal) -> Family:
+    """Where there is no outcome, each sample's row number stands for one, and so marks the samples that are kept."""
+    numbers = [Trait("row", "continuous", np.arange(len(member.cohort.samples), dtype=float)) for member in members]
+    for member, rows in zip(members, numbers, strict=True):
+        if outcome_shortage(rows, member.cohort):
+            raise InputError(f'Cohort "{member.name}" has too few patients to be standardised. Take its row out.')
+    return _family(members, numbers, settings, runner, journal)
+
+
+def _family(
+    members: Sequence[Member], outcomes: Sequence[Trait], settings: PreprocessSettings, runner: Runner, journal: Journal
+) -> Family:
     genes = SharedGenes.of([member.cohort for member in members])
     require_shared_genes(members, genes)
-    _caution_units(members, described, journal)
-
-    overlap = find_overlap(members, [outcome.known for outcome in described], genes, settings, runner, journal)
-    kept = counted_once(members, described, overlap, journal)
+    overlap = find_overlap(members, [outcome.known for outcome in outcomes], genes, settings, runner, journal)
+    kept = counted_once(members, outcomes, overlap, journal)
     stays = [member.name in kept for member in members]
     remaining = [member for member in members if member.name in kept]
     return Family(remaining, list(kept.values()), replace(genes, columns=genes.columns[stays]), overlap)

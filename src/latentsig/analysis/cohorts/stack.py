@@ -1,24 +1,24 @@
 """Several cohorts end to end: their samples and clinical tables as one cohort, and their genes on one scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from latentsig.analysis.cohorts.genes import SharedGenes
 from latentsig.analysis.cohorts.members import Member, for_each
-from latentsig.core.arrays import Array, LazyRows, blocks, column_deviations, known_means
-from latentsig.core.cohort import Cohort
+from latentsig.analysis.common.technical_measures import MEASURED
+from latentsig.core.arrays import Array, LazyRows, known_means
+from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.fitted import Normaliser
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.io.text.tables import fold
 from latentsig.preprocess.levelling import LEVELLED
 from latentsig.preprocess.normalise import fit_and_normalise
-from latentsig.stats.basics import ranks
+from latentsig.stats.basics import normal_scores
 
 
 def _raw_rows(cohorts: Sequence[Cohort], shared: SharedGenes, rows: Array) -> Array:
@@ -50,19 +50,6 @@ def stacked_cohort(names: Sequence[str], cohorts: Sequence[Cohort], shared: Shar
     values = LazyRows((len(samples), len(shared.genes)), partial(_raw_rows, cohorts, shared))
     table = _stacked_table(cohorts, samples)
     return Cohort(values, samples, shared.genes, shared.symbols, "log", table, groups, "the cohorts", "the cohorts")
-
-
-def normal_scores(x: Array) -> Array:
-    """Each column with its own SD and a normal shape, so that no stray value or pile of zeros makes an effect."""
-    n = len(x)
-    # Ranks come in halves.
-    scores = ndtri(np.arange(2 * n + 1) / (2 * n + 2)).astype(np.float32)
-    out = np.empty(x.shape, np.float32)
-    for part in blocks(x.shape[1], n):
-        shaped = scores[(2 * ranks(x[:, part])).astype(np.intp)]
-        shaped -= shaped.mean(axis=0)
-        out[:, part] = shaped * (column_deviations(x[:, part]) / np.maximum(shaped.std(axis=0), 1e-12))
-    return out
 
 
 @dataclass(frozen=True)
@@ -113,3 +100,27 @@ def pool_expression(
 
     spreads = for_each(standardise, members, range(len(members)), runner=runner, label="Normalising")
     return PooledExpression(x, np.array(spreads), cohort_of)
+
+
+def nested(column: Trait, cohorts: Array) -> Trait:
+    """One cohort's batch 1 is not another's."""
+    if not column.levels:
+        return column
+    known = column.known
+    pairs, codes = np.unique(np.column_stack([cohorts[known], column.codes[known]]), axis=0, return_inverse=True)
+    values = np.full(len(cohorts), np.nan)
+    values[known] = codes.ravel()
+    return replace(column, kind="classes", values=values, levels=tuple(column.levels[code] for _, code in pairs))
+
+
+def stacked_measures(measured: Sequence[Sequence[Trait]], sizes: Sequence[int]) -> list[Trait]:
+    """Each cohort's depth and the like, in SDs from its own mean."""
+    columns = []
+    for name in MEASURED:
+        parts = [
+            next((column.values for column in own if column.name == name), np.zeros(size))
+            for own, size in zip(measured, sizes, strict=True)
+        ]
+        values = np.concatenate([(part - part.mean()) / (part.std() or 1) for part in parts])
+        columns.append(Trait(name, "continuous", values, role="technical"))
+    return columns

@@ -9,7 +9,7 @@ from latentsig.analysis.common.distance import fit_envelope, log_spreads
 from latentsig.core.arrays import Array, blocks, largest, sample_rows
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.fitted import Normaliser, Predictor, StageModel
-from latentsig.core.signature import Envelope, Formula, Panel, Reference, Signature
+from latentsig.core.signature import Formula, Panel, Reference, Signature
 from latentsig.preprocess.normalise import to_log
 
 _FINGERPRINT_GENES = 32
@@ -27,15 +27,27 @@ def fingerprints(values: Array) -> list[str]:
     return [_fingerprint(row) for row in values.tolist()]
 
 
-def _training_range(cohort: Cohort, normaliser: Normaliser, with_envelope: bool) -> tuple[Array, Envelope | None]:
-    """Each gene's spread on the log scale, and where samples like this cohort's lie."""
-    probed = sample_rows(len(cohort.samples), _SPREAD_SAMPLES)
-    logs = to_log(normaliser, cohort.values[probed].take(normaliser.kept, axis=1))
-    logs = np.where(np.isnan(logs), normaliser.fill, logs)
-    log_spread = log_spreads(logs)
-    if not with_envelope:
-        return log_spread, None
-    return log_spread, fit_envelope(logs, normaliser.fill, log_spread, cohort.groups[probed])
+def reference_of(
+    cohort: Cohort,
+    normaliser: Normaliser,
+    batches: tuple[str, ...] = (),
+    *,
+    with_envelope: bool = False,
+    pooled: bool = False,
+) -> Reference:
+    """The values of `pooled` cohorts are on no one scale, so their spread is the normaliser's."""
+    kept = normaliser.kept
+    log_spread = normaliser.spread
+    envelope = None
+    if not pooled:
+        probed = sample_rows(len(cohort.samples), _SPREAD_SAMPLES)
+        logs = to_log(normaliser, cohort.values[probed].take(kept, axis=1))
+        logs = np.where(np.isnan(logs), normaliser.fill, logs)
+        log_spread = log_spreads(logs)
+        if with_envelope:
+            envelope = fit_envelope(logs, normaliser.fill, log_spread, cohort.groups[probed])
+    own = replace(normaliser, kept=np.arange(len(kept)))
+    return Reference(cohort.genes[kept], cohort.symbols[kept], own, log_spread, batches, envelope)
 
 
 def export_signature(
@@ -55,17 +67,13 @@ def export_signature(
     """`cohort` holds the samples that the model was fitted on."""
     kept = normaliser.kept
     count = len(cohort.samples)
-    log_spread = normaliser.spread
-    envelope = None
-    if outcome.cohorts is None:
-        log_spread, envelope = _training_range(cohort, normaliser, with_envelope=formula is not None)
-    extra = largest(log_spread, _FINGERPRINT_GENES)[: max(0, _FINGERPRINT_GENES - len(panel.places))]
+    pooled = outcome.cohorts is not None
+    reference = reference_of(cohort, normaliser, batches, with_envelope=formula is not None, pooled=pooled)
+    extra = largest(reference.log_spread, _FINGERPRINT_GENES)[: max(0, _FINGERPRINT_GENES - len(panel.places))]
     places = np.union1d(panel.places, extra)
     hashes: set[str] = set()
     for rows in blocks(count, len(kept)):
         hashes.update(fingerprints(cohort.values[rows][:, kept[places]]))
-    own = replace(normaliser, kept=np.arange(len(kept)))
-    reference = Reference(cohort.genes[kept], cohort.symbols[kept], own, log_spread, batches, envelope)
     return Signature(
         outcome.name,
         outcome.kind,

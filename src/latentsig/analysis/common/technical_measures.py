@@ -37,23 +37,25 @@ def _leaves_a_trace(profiles: Profiles, targets: Array) -> bool:
     return any(dependence(ranks(trace)[:, None], targets)[1] < _TRACE_P for trace in (noise, weak_level))
 
 
-def _depths(x: Array, cohort: Cohort, profiles: Profiles, outcome: Trait) -> Array:
+def _depths(x: Array, cohort: Cohort, profiles: Profiles, outcome: Trait | None) -> Array:
     """In log2 units. Zero throughout for samples that are on one level, or were brought to one without a trace."""
     linear = not is_logged(cohort.scale)
-    levelling = fit_levelling(x, linear, strata_of(outcome))
+    levelling = fit_levelling(x, linear, None if outcome is None else strata_of(outcome))
     if cohort.scale == "counts":
         if levelling is None:
             return np.log2(np.nansum(x, axis=1) + 1)
         return level_offsets(replace(levelling, tolerance=0), x, linear)
-    if levelling is None or (profiles.levelled and not _leaves_a_trace(profiles, targets_of(outcome))):
+    if levelling is None or (outcome and profiles.levelled and not _leaves_a_trace(profiles, targets_of(outcome))):
         return np.zeros(len(x))
     return level_offsets(levelling, x, linear)
 
 
-def _broad_share(flags: Array, targets: Array) -> Array:
+def _broad_share(flags: Array, outcome: Trait | None) -> Array:
     """Each sample's share of flagged genes, leaving out the genes whose flags follow the outcome most closely."""
+    if outcome is None:
+        return flags.mean(axis=1)
     shares = flags.mean(axis=0)
-    basis = basis_of(targets).astype(np.float32)
+    basis = basis_of(targets_of(outcome)).astype(np.float32)
     following = np.concatenate(
         [((basis.T @ flags[:, part]) ** 2).sum(axis=0) for part in blocks(flags.shape[1], len(flags))]
     )
@@ -63,15 +65,14 @@ def _broad_share(flags: Array, targets: Array) -> Array:
     return flags[:, broad].mean(axis=1)
 
 
-def measured_columns(cohort: Cohort, profiles: Profiles, outcome: Trait) -> list[Trait]:
+def measured_columns(cohort: Cohort, profiles: Profiles, outcome: Trait | None) -> list[Trait]:
     """Depth, genes detected and missing share, where they vary."""
     genes = sample_rows(len(cohort.genes), _MOST_GENES)
     x = np.vstack([cohort.values[rows].take(genes, axis=1) for rows in blocks(*cohort.values.shape)])
-    targets = targets_of(outcome)
     zero = floor_of(x) if is_logged(cohort.scale) else 0.0
-    found = {DEPTH: _depths(x, cohort, profiles, outcome), MISSING: _broad_share(np.isnan(x), targets)}
+    found = {DEPTH: _depths(x, cohort, profiles, outcome), MISSING: _broad_share(np.isnan(x), outcome)}
     if zero is not None:
-        found[DETECTED] = 1 - _broad_share(x <= zero, targets)
+        found[DETECTED] = 1 - _broad_share(x <= zero, outcome)
     return [
         Trait(name, ContinuousOutcome.name, values.astype(float), role="technical")
         for name, values in found.items()

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from latentsig.analysis.common.latent import with_components
 from latentsig.analysis.common.outcomes import kind_of, targets_of
 from latentsig.analysis.discover.candidates import rank_genes
 from latentsig.analysis.discover.fit import FittedSignature
 from latentsig.analysis.discover.study import Fold
+from latentsig.analysis.programs.latent import with_components
 from latentsig.core.arrays import Array
 from latentsig.core.seeds import derive, generator
 from latentsig.models.linear import fit_lasso, fit_ridge, predict_linear, standardise

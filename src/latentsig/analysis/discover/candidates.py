@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc
 
-from latentsig.analysis.common.latent import TrainingData
 from latentsig.analysis.discover.rankers import combined_importance, shares_of
 from latentsig.analysis.discover.rankers.base import CandidateGenes
+from latentsig.analysis.programs.latent import TrainingData
 from latentsig.core.arrays import Array, largest
 from latentsig.core.errors import InputError
 from latentsig.core.recipe import Recipe

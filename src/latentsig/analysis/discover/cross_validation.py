@@ -177,7 +177,7 @@ def cross_validate(study: Study, partitions: list[Array], runner: Runner) -> Cro
             tasks += fold_tasks
     tasks += [FoldTask(split, first_repeat=True) for split in cohort_splits]
     tasks += [FoldTask(split) for split in batch_splits.values()]
-    if study.device == "gpu" and study.shared_space is None:
+    if study.device == "gpu" and study.shared_space is None and not study.recipe.autoencoder.is_sparse:
         tasks = train_in_one_batch(study, tasks)
 
     steps = sum(task.steps for task in tasks)

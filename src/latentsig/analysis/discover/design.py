@@ -1,5 +1,6 @@
 """From a question about a cohort to a study: its samples, patients, eligible genes and possible confounders."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,14 +8,14 @@ import pandas as pd
 
 from latentsig.analysis.common.confounders import Suspect, announce, suspects_among
 from latentsig.analysis.common.covariates import covariate_matrix
-from latentsig.analysis.common.latent import fit_space, prepare
 from latentsig.analysis.common.outcomes import kind_of, stratified_folds
 from latentsig.analysis.common.replicates import counting_patients_once
-from latentsig.analysis.common.sample_qc import Screened, naming_patients, screen_samples
+from latentsig.analysis.common.sample_qc import naming_patients, screen_samples
 from latentsig.analysis.common.technical_measures import measured_columns
 from latentsig.analysis.discover.inputs import Question
 from latentsig.analysis.discover.study import Study
 from latentsig.analysis.discover.tables.compared import Applied, apply_published
+from latentsig.analysis.programs.latent import fit_space, prepare
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.journal import Journal
@@ -30,13 +31,15 @@ _CODING_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Design:
-    """`cohort` holds the study's samples. `suspects` may confound it, and `published` are the sums of other
+    """`cohort` holds the study's samples. `suspects` may confound it, `technical` columns describe how its samples were
+    handled, and `published` are the sums of other
     signatures."""
 
     cohort: Cohort
     question: Question
     study: Study
     suspects: list[Suspect]
+    technical: list[Trait]
     published: Applied
 
 
@@ -85,16 +88,15 @@ def study_of(cohort: Cohort, question: Question, recipe: Recipe, device: str) ->
     )
 
 
-def _find_suspects(screened: Screened, question: Question, outcome: Trait, journal: Journal) -> list[Suspect]:
-    """The columns that the user named, and those that follow the outcome."""
-    cohort = screened.cohort
-    named = question.with_outcome(question.batch, *question.covariates)
-    unasked = question.with_outcome(*screened.others(question.others))
-    unasked += measured_columns(cohort, screened.profiles, outcome)
-    suspects = suspects_among(named, outcome, cohort.groups, named=True)
-    suspects += suspects_among(unasked, outcome, cohort.groups)
-    announce(suspects, outcome, journal)
-    return suspects
+def suspects_of(named: Sequence[Trait], unasked: Sequence[Trait], study: Study) -> list[Suspect]:
+    """The columns that the user named, and those of the others that follow the outcome."""
+    suspects = suspects_among(named, study.outcome, study.groups, named=True)
+    return suspects + suspects_among(unasked, study.outcome, study.groups)
+
+
+def technical_among(named: Sequence[Trait], unasked: Sequence[Trait], question: Question) -> list[Trait]:
+    batch = question.batch.name if question.batch else None
+    return [column for column in (*named, *unasked) if column.role == "technical" or column.name == batch]
 
 
 def _with_shared_space(study: Study, everyone: Cohort, batch: Trait | None) -> Study:
@@ -115,8 +117,12 @@ def design_study(everyone: Cohort, question: Question, recipe: Recipe, device: s
     cohort = screened.cohort
     _require_folds(outcome, cohort, recipe)
     study = study_of(cohort, question, recipe, device)
-    suspects = _find_suspects(screened, question, study.outcome, journal)
+    named = question.with_outcome(question.batch, *question.covariates)
+    unasked = question.with_outcome(*screened.others(question.others))
+    unasked += measured_columns(cohort, screened.profiles, study.outcome)
+    suspects = suspects_of(named, unasked, study)
+    announce(suspects, study.outcome, journal)
     published = apply_published(question.compared, [cohort], journal)
     if recipe.preprocess.fit_on_all:
         study = _with_shared_space(study, everyone, question.batch)
-    return Design(cohort, question, study, suspects, published)
+    return Design(cohort, question, study, suspects, technical_among(named, unasked, question), published)

@@ -3,13 +3,13 @@
 import numpy as np
 
 from latentsig.analysis.common.export import export_signature, panel_of
-from latentsig.analysis.common.latent import TrainingData, require_units
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.analysis.discover.cross_validation import CrossValidation
 from latentsig.analysis.discover.fit import FittedSignature
 from latentsig.analysis.discover.scores import FittedScores, fit_scores
 from latentsig.analysis.discover.study import SIGNATURE, Study
+from latentsig.analysis.programs.latent import TrainingData, require_units
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal

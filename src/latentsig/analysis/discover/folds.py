@@ -10,10 +10,11 @@ from latentsig.analysis.discover.nulls import FoldNulls, NullPlan, run_nulls
 from latentsig.analysis.discover.scores import FittedScores, fit_scores
 from latentsig.analysis.discover.study import Fold, Split, Study
 from latentsig.analysis.discover.traits import RegressionKey, trait_predictions
+from latentsig.analysis.programs.denoisers import train_in_batches
 from latentsig.core.arrays import Array
 from latentsig.core.parallel import checkpoint
+from latentsig.models.jobs import Trained
 from latentsig.models.predictor import predict
-from latentsig.models.training import Trained, train_together
 
 # For the progress bar: the rough cost of a fold, in random panels.
 _FOLD_STEPS = 100
@@ -94,8 +95,8 @@ def run_fold(study: Study, task: FoldTask) -> TaskResult:
 
 
 def train_in_one_batch(study: Study, tasks: list[FoldTask]) -> list[FoldTask]:
-    """A GPU trains all folds' autoencoders in about the time of one."""
+    """A GPU trains all folds' dense autoencoders in about the time of one."""
     splits = {task.split.seed: task.split for task in tasks}
     jobs = [study.prepare(split.train, seed).job for seed, split in splits.items()]
-    trained = dict(zip(splits, train_together(jobs, study.device), strict=True))
+    trained = dict(zip(splits, train_in_batches(jobs, study.device), strict=True))
     return [replace(task, trained=trained[task.split.seed]) for task in tasks]

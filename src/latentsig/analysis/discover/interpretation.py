@@ -8,16 +8,18 @@ import pandas as pd
 
 from latentsig.analysis.associate.run import associate
 from latentsig.analysis.common.heatmaps import clustered_heatmap
-from latentsig.analysis.common.latent import TrainingData
+from latentsig.analysis.common.outcomes import kind_of
+from latentsig.analysis.discover.design import Design
 from latentsig.analysis.discover.fit import FittedSignature
+from latentsig.analysis.discover.programs import programs_of
 from latentsig.analysis.discover.result import Biology
 from latentsig.analysis.enrich.run import enrich_lists, enrich_rankings
 from latentsig.analysis.network.run import explore_network
+from latentsig.analysis.programs.latent import TrainingData
 from latentsig.core.arrays import Array
-from latentsig.core.cohort import Cohort, GeneSets, Trait
+from latentsig.core.cohort import GeneSets
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
-from latentsig.core.recipe import Recipe
 
 _SETS_A_UNIT = 50
 _MOST_COMPARED = 200
@@ -40,15 +42,20 @@ def _proposed_by(by_unit: list[Array], chosen: Array) -> set[int]:
 
 
 def interpret(
-    cohort: Cohort,
+    design: Design,
     data: TrainingData,
     fit: FittedSignature,
-    traits: Sequence[Trait],
+    genes: Array,
     knowledge: Knowledge,
-    recipe: Recipe,
     runner: Runner,
     journal: Journal,
 ) -> Biology:
+    """`genes` are those of the score that the verdict is about."""
+    cohort = design.cohort
+    recipe = design.study.recipe
+    outcome = design.study.outcome
+    traits = design.question.with_outcome(design.question.guide, *design.question.traits)
+    traits.append(kind_of(outcome).as_trait(outcome))
     latent = data.latent_space.latent
     kept = data.latent_space.normaliser.kept
     ranked = fit.ranked
@@ -78,9 +85,13 @@ def interpret(
         network = explore_network(compared, knowledge.edges, recipe, labels)
         if network is None:
             journal.note("None of the signature's genes is in the network, so there is no network analysis.")
+    associated = associate(units, traits, cohort.groups, recipe.units.min_correlation) if units.shape[1] else None
     return Biology(
         units=units,
-        associated=associate(units, traits, cohort.groups, recipe.units.min_correlation) if units.shape[1] else None,
+        programs=programs_of(
+            design, data, genes, associated.associations if associated else None, knowledge.collections
+        ),
+        associated=associated,
         heatmap=clustered_heatmap(units, traits) if units.shape[1] else None,
         weights=pd.concat([cohort.gene_table(kept[latent.columns]), weights.reset_index(drop=True)], axis=1),
         signs=dict(zip(names, signs.tolist(), strict=True)),

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from latentsig.analysis.common.latent import TrainingData
 from latentsig.analysis.common.outcomes import kind_of, metric_of, targets_of
 from latentsig.analysis.common.panels import draw_panels, fit_panel
 from latentsig.analysis.discover.fit import FittedSignature
 from latentsig.analysis.discover.study import Study
+from latentsig.analysis.programs.latent import TrainingData
 from latentsig.core.arrays import Array, Rows
 from latentsig.core.parallel import Runner, checkpoint
 from latentsig.core.seeds import derive, generator

@@ -11,9 +11,10 @@ from latentsig.analysis.cohorts.meta import GenePooling
 from latentsig.analysis.cohorts.performance import AcrossCohorts
 from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.common.performance import Confounding, Diagnostics, Null, Performance
-from latentsig.analysis.common.result import AnalysisResult, Tables, diagnostic_tables, performance_findings
+from latentsig.analysis.common.result import FDR_LEVEL, AnalysisResult, Tables, diagnostic_tables, performance_findings
 from latentsig.analysis.enrich.result import Enrichment
 from latentsig.analysis.network.result import Neighbourhood
+from latentsig.analysis.programs.summary import Programs
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
 from latentsig.core.signature import Formula, Signature, Verdict
@@ -41,6 +42,7 @@ class Biology:
     genes."""
 
     units: pd.DataFrame
+    programs: Programs
     associated: Associations | None
     heatmap: Heatmap | None
     weights: pd.DataFrame
@@ -52,8 +54,17 @@ class Biology:
     network: Neighbourhood | None
 
     @property
+    def relevant_programs(self) -> pd.DataFrame:
+        """Those that follow the outcome or hold signature genes: the most genes first, then the strongest link."""
+        summary = self.programs.summary
+        sizes = summary["signature_genes"].map(lambda genes: len(genes.split(",")) if genes else 0)
+        relevant = summary.assign(signature_size=sizes)[(sizes > 0) | (summary["outcome_q"] <= FDR_LEVEL)]
+        return relevant.sort_values(["signature_size", "outcome_q"], ascending=[False, True], kind="stable")
+
+    @property
     def tables(self) -> Tables:
         tables = self.associated.tables if self.associated else {}
+        tables |= self.programs.tables
         tables["units"] = self.units.reset_index()
         tables["weights"] = self.weights
         if self.gene_enrichment:
@@ -163,6 +174,11 @@ class Discovery(AnalysisResult):
     regression: TraitRegression | None
     biology: Biology
     pooling: Pooling | None
+
+    @property
+    def unit_summary(self) -> pd.DataFrame:
+        """The final model's gene programs."""
+        return self.biology.programs.summary
 
     @property
     def by_cohort(self) -> pd.DataFrame | None:
@@ -301,6 +317,7 @@ class Discovery(AnalysisResult):
             "rivals": dict(zip(self.rivals["model"], self.rivals[metric], strict=True)),
             "added_value": asdict(self.added_value) if self.added_value else None,
             "paper_style": None if self.paper_style is None else {f"optimistic_{metric}": self.paper_style_value},
+            "programs": self.biology.programs.findings,
             "kept_units": self.biology.signs,
             "network": network.findings if network else None,
         }

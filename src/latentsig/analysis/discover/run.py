@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from latentsig.analysis.cohorts.family import Family
-from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.cross_validation import CrossValidation, cross_validate, repeated_folds
 from latentsig.analysis.discover.design import Design, design_study
 from latentsig.analysis.discover.final import export_model, fit_final
@@ -12,6 +11,7 @@ from latentsig.analysis.discover.inputs import Brief, Question
 from latentsig.analysis.discover.interpretation import Knowledge, interpret
 from latentsig.analysis.discover.pooled.design import design_pooled
 from latentsig.analysis.discover.pooled.results import cohorts_left_out, predictions_by_cohort
+from latentsig.analysis.discover.programs import memberships
 from latentsig.analysis.discover.published import paper_style
 from latentsig.analysis.discover.result import Discovery, FormulaResult, Pooling
 from latentsig.analysis.discover.study import FORMULA, SIGNATURE
@@ -47,12 +47,11 @@ def _search(
     corrected = None if study.batches is None else question.batch
     model = export_model(cohort, data, fit, validation, assessment.verdict, corrected, formula)
     candidates = candidate_table(cohort, data, fit, validation)
-    traits = question.with_outcome(question.guide, *question.traits)
-    traits.append(kind_of(study.outcome).as_trait(study.outcome))
+    genes = fit.genes if headline == SIGNATURE else scores.formula.genes
     found = Discovery(
         verdict=assessment.verdict,
         performance=assessment.performance,
-        signature=candidates.head(len(fit.genes)),
+        signature=candidates.head(len(fit.genes)).join(memberships(data, fit.genes)),
         predictions=prediction_table(validation, headline, cohort.samples),
         model=model,
         formula=FormulaResult(
@@ -85,7 +84,7 @@ def _search(
         substitutes=substitute_table(cohort, training, fit),
         diagnostics=diagnostics_of(validation, headline),
         regression=trait_regression(validation, study.traits, cohort.samples),
-        biology=interpret(cohort, data, fit, traits, knowledge, recipe, runner, journal),
+        biology=interpret(design, data, fit, genes, knowledge, runner, journal),
         pooling=None,
     )
     return found, validation

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latentsig.analysis.common.latent import LatentSpace, Prepared, fit_space, prepare, training_data
 from latentsig.analysis.common.panels import GeneMoments
 from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.analysis.discover.formula.data import FormulaData, GeneQuality, RawSamples, formula_data, gene_quality
+from latentsig.analysis.programs.latent import LatentSpace, Prepared, fit_space, prepare, training_data
 from latentsig.core.arrays import Array, Matrix
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
-from latentsig.models.training import Trained
+from latentsig.models.jobs import Trained
 from latentsig.preprocess.normalise import normalise
 
 SIGNATURE = "signature"

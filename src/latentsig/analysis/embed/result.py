@@ -8,16 +8,16 @@ import pandas as pd
 from latentsig.analysis.associate.result import Associations
 from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.common.result import AnalysisResult, Tables
+from latentsig.analysis.programs.summary import Programs
 from latentsig.core.cohort import Trait
 from latentsig.core.recipe import Recipe
-
-# A lower median stability across seeds earns a caution.
-_STABLE_UNITS = 0.8
+from latentsig.core.signature import UnitModel
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Embedding(AnalysisResult):
-    """`recipe` is what was finally trained, after any tuning. `plane` is the units' own two leading axes."""
+    """`saved` is what `predict` takes. `recipe` is what was finally trained, after any tuning. `plane` is the units'
+    own two leading axes."""
 
     model: str
     scale: str
@@ -26,7 +26,9 @@ class Embedding(AnalysisResult):
     recipe: Recipe
     units: pd.DataFrame
     weights: pd.DataFrame
-    unit_summary: pd.DataFrame
+    programs: Programs
+    saved: UnitModel
+    overlap: pd.DataFrame | None
     losses: pd.DataFrame
     tuning: pd.DataFrame | None
     components: pd.DataFrame
@@ -39,20 +41,24 @@ class Embedding(AnalysisResult):
     collapsed: bool
 
     @property
+    def unit_summary(self) -> pd.DataFrame:
+        """Each unit's name, genes and pathways, and whether to trust it."""
+        return self.programs.summary
+
+    @property
+    def associations(self) -> pd.DataFrame | None:
+        """Every kept unit against every trait, if any were named."""
+        return self.associated.associations if self.associated else None
+
+    @property
     def kept_units(self) -> int:
         """How many units vary and repeat no other."""
         return int(self.unit_summary["kept"].sum())
 
     @property
-    def stability(self) -> float:
-        """The median stability across seeds of the kept units."""
-        kept = self.unit_summary[self.unit_summary["kept"]]
-        return float(kept["stability"].median())
-
-    @property
     def tables(self) -> Tables:
         tables = {
-            "unit_summary": self.unit_summary,
+            **self.programs.tables,
             "units": self.units.reset_index(),
             "weights": self.weights,
             "agreement": self.agreement,
@@ -61,6 +67,8 @@ class Embedding(AnalysisResult):
         }
         if self.associated:
             tables |= self.associated.tables
+        if self.overlap is not None:
+            tables["shared_patients"] = self.overlap
         tables["losses"] = self.losses.reset_index()
         if self.tuning is not None:
             tables["tuning"] = self.tuning.sort_values("held_out_loss")
@@ -68,8 +76,8 @@ class Embedding(AnalysisResult):
 
     @property
     def cautions(self) -> list[str]:
-        if self.stability < _STABLE_UNITS:
-            return ["Single units change with the seed. Interpret only those whose stability is high."]
+        if self.unit_summary["recurrence"].isna().all():
+            return ["There are too few patients to split in two, so no unit could be checked in other patients."]
         return []
 
     @property
@@ -79,6 +87,8 @@ class Embedding(AnalysisResult):
             "scale": self.scale,
             "samples": len(self.units),
             "units": {"trained": self.units.shape[1], "kept": self.kept_units},
+            "programs": self.programs.findings,
+            "cohorts": self.saved.cohorts,
             "explained": self.explained,
             "loss": self.losses.iloc[-1].to_dict(),
             "collapsed": self.collapsed,

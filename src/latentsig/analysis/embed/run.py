@@ -7,11 +7,14 @@ import pandas as pd
 from latentsig.analysis.associate.run import associate
 from latentsig.analysis.common.heatmaps import clustered_heatmap
 from latentsig.analysis.embed.components import cluster_agreement, explained_variance, leading_plane
+from latentsig.analysis.embed.export import export_units
+from latentsig.analysis.embed.inputs import Subjects
 from latentsig.analysis.embed.result import Embedding
 from latentsig.analysis.embed.training import recipe_for, require_patients
 from latentsig.analysis.embed.tuning import tune_recipe
-from latentsig.analysis.embed.units import check_collapse, project, train_units, unit_summary
-from latentsig.core.cohort import Cohort, Trait
+from latentsig.analysis.embed.units import check_collapse, project, train_units, unit_evidence, with_stability
+from latentsig.analysis.programs.summary import describe_programs
+from latentsig.core.cohort import GeneSets
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import Recipe
@@ -19,15 +22,17 @@ from latentsig.stats.structure import clusters, principal_axes
 
 
 def embed(
-    cohort: Cohort,
+    subjects: Subjects,
     model: str,
     tune: bool,
-    traits: Sequence[Trait],
+    collections: Sequence[GeneSets],
     count: int,
     recipe: Recipe,
     runner: Runner,
     journal: Journal,
 ) -> Embedding:
+    cohort = subjects.cohort
+    traits = subjects.traits
     require_patients(cohort)
     recipe = recipe_for(model, recipe)
     tuning = None
@@ -40,6 +45,9 @@ def embed(
     units, components = project(cohort, trained, axes)
 
     usable = units.iloc[:, latent.usable]
+    associated = associate(usable, traits, cohort.groups, recipe.units.min_correlation) if traits else None
+    evidence = unit_evidence(subjects, trained, units, model, recipe, runner.device)
+    programs = describe_programs(evidence, associated.associations if associated else None, collections, recipe)
     genes = cohort.gene_table(trained.inputs.genes)[["gene"]]
     return Embedding(
         model=model,
@@ -49,7 +57,9 @@ def embed(
         recipe=recipe,
         units=units,
         weights=genes.join(pd.DataFrame(latent.weights, columns=latent.names)),
-        unit_summary=unit_summary(trained),
+        programs=with_stability(programs, trained),
+        saved=export_units(subjects, trained, programs),
+        overlap=subjects.overlap,
         losses=trained.losses,
         tuning=tuning,
         components=components,
@@ -58,6 +68,6 @@ def embed(
         clusters=pd.DataFrame({"sample": cohort.samples, "cluster": clusters(usable.to_numpy(), count)}),
         agreement=cluster_agreement({"units": usable, "components": components}, traits),
         heatmap=clustered_heatmap(usable, traits),
-        associated=associate(usable, traits, cohort.groups, recipe.units.min_correlation) if traits else None,
+        associated=associated,
         collapsed=collapsed,
     )

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from latentsig.analysis.common.variable_genes import choose_variable_genes
+from latentsig.analysis.programs.denoisers import AnyJob, denoiser_encoder, denoiser_job, train_in_batches, train_job
 from latentsig.core.arrays import Array, Matrix, sample_rows
 from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError
-from latentsig.core.fitted import Encoder
+from latentsig.core.fitted import Encoder, Normaliser
 from latentsig.core.parallel import Runner, checkpoint
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import generator
-from latentsig.models.dae import denoiser_encoder, denoiser_job
 from latentsig.models.encoding import encode
-from latentsig.models.training import Job, Trained, train, train_together
-from latentsig.models.vae import vae_encoder, vae_job
+from latentsig.models.jobs import Job, Trained
 from latentsig.preprocess.normalise import MOST_FITTED, normalise
 from latentsig.stats.basics import correlation
 
@@ -26,13 +25,23 @@ _FEWEST_PATIENTS = 6
 
 @dataclass(frozen=True)
 class NetworkInputs:
-    """What the network sees of some rows. `sample` is a selection of them, in memory."""
+    """What the network sees of some rows: these `columns` of the normaliser's genes. `sample` holds the `sampled`
+    rows in memory."""
 
-    genes: Array
+    normaliser: Normaliser
+    columns: Array
     data: Matrix
     sample: Array
+    sampled: Array
     held_out: Array | None
-    levelled: bool
+
+    @property
+    def genes(self) -> Array:
+        return self.normaliser.kept[self.columns]
+
+    @property
+    def levelled(self) -> bool:
+        return self.normaliser.levels_all
 
 
 def require_patients(cohort: Cohort) -> None:
@@ -63,7 +72,7 @@ def inputs_of(cohort: Cohort, rows: Array, held_out: Array | None, recipe: Recip
     else:
         data = variable.lazy
     held_out_x = None if held_out is None else normalise(normaliser, cohort.values, held_out, columns=columns)
-    return NetworkInputs(normaliser.kept[columns], data, sample, held_out_x, normaliser.levels_all)
+    return NetworkInputs(normaliser, columns, data, sample, rows[sample_rows(len(rows), len(sample))], held_out_x)
 
 
 def split_inputs(cohort: Cohort, recipe: Recipe, split: int) -> NetworkInputs:
@@ -75,26 +84,30 @@ def split_inputs(cohort: Cohort, recipe: Recipe, split: int) -> NetworkInputs:
     return inputs_of(cohort, rows[~held], rows[held], recipe)
 
 
-def job_of(model: str, data: Matrix, recipe: Recipe, seed: int, held_out: Array | None = None) -> Job:
+def job_of(model: str, data: Matrix, recipe: Recipe, seed: int, held_out: Array | None = None) -> AnyJob:
     if model == "vae":
+        from latentsig.models.vae import vae_job
+
         return vae_job(data, recipe.vae, seed, held_out)
     return denoiser_job(data, recipe.autoencoder, seed, held_out)
 
 
-def encoder_of(model: str, job: Job, trained: Trained, recipe: Recipe, x: Array) -> tuple[Encoder, Array]:
+def encoder_of(model: str, job: AnyJob, trained: Trained, recipe: Recipe, x: Array) -> tuple[Encoder, Array]:
     """The encoder and its gene weights. A deep encoder has none of its own, and gets each gene's correlation."""
-    if model == "dae":
+    if model == "dae" or not isinstance(job, Job):
         return denoiser_encoder(job, trained, recipe.autoencoder.activation)
+    from latentsig.models.vae import vae_encoder
+
     encoder = vae_encoder(job, trained)
     return encoder, correlation(x, encode(encoder, x))
 
 
-def _train_one(device: str, job: Job) -> Trained:
+def _train_one(device: str, job: AnyJob) -> Trained:
     checkpoint()
-    return train(job, device)
+    return train_job(job, device)
 
 
-def train_all(jobs: Sequence[Job], runner: Runner, label: str) -> list[Trained]:
+def train_all(jobs: Sequence[AnyJob], runner: Runner, label: str) -> list[Trained]:
     if runner.device == "gpu" and all(isinstance(job.data, np.ndarray) for job in jobs):
-        return train_together(jobs, runner.device)
+        return train_in_batches(jobs, runner.device)
     return runner.map(_train_one, runner.device, jobs, label)

@@ -12,7 +12,9 @@ from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
 
 
-def _settings(model: str, units: float, rate: float, corruption: float, epochs: float) -> dict[str, float]:
+def _settings(
+    model: str, recipe: Recipe, units: float, rate: float, corruption: float, epochs: float
+) -> dict[str, float]:
     """A point of the grid as recipe changes, with the caps that would override it lifted."""
     training = {"training.rate": rate, "training.epochs": epochs, "training.min_steps": 0, "training.max_steps": 0}
     if model == "vae":
@@ -21,6 +23,8 @@ def _settings(model: str, units: float, rate: float, corruption: float, epochs: 
     else:
         section = "autoencoder"
         own = {"units": units, "corruption": corruption, "samples_per_unit": 0}
+        if recipe.autoencoder.is_sparse:
+            training = {"sparse.epochs": epochs, "sparse.max_steps": 0}
     return {f"{section}.{name}": value for name, value in (own | training).items()}
 
 
@@ -29,8 +33,9 @@ def tune_recipe(cohort: Cohort, model: str, recipe: Recipe, runner: Runner) -> t
     epochs passes through all the shorter ones."""
     grid = recipe.tuning
     corruptions = grid.corruptions if model == "dae" else [0.0]
-    points = list(product(grid.units, grid.rates, corruptions))
-    recipes = [recipe.changed(_settings(model, *point, max(grid.epochs))) for point in points]
+    rates = [recipe.autoencoder.sparse.rate] if model == "dae" and recipe.autoencoder.is_sparse else grid.rates
+    points = list(product(grid.units, rates, corruptions))
+    recipes = [recipe.changed(_settings(model, recipe, *point, max(grid.epochs))) for point in points]
     curves = []
     for split in range(grid.splits):
         inputs = split_inputs(cohort, recipe, split)
@@ -43,4 +48,4 @@ def tune_recipe(cohort: Cohort, model: str, recipe: Recipe, runner: Runner) -> t
         rows += [(*point, epochs, *losses[epochs - 1]) for epochs in grid.epochs]
     best = min(rows, key=lambda row: row[-1])
     table = pd.DataFrame(rows, columns=["units", "rate", "corruption", "epochs", "training_loss", "held_out_loss"])
-    return table, recipe.changed(_settings(model, *best[:4]))
+    return table, recipe.changed(_settings(model, recipe, *best[:4]))

@@ -1,13 +1,17 @@
 """An autoencoder's units: training them, and how far they can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from latentsig.analysis.common.latent import LatentUnits, latent_of, require_units
+from latentsig.analysis.embed.inputs import Subjects
 from latentsig.analysis.embed.training import NetworkInputs, encoder_of, inputs_of, job_of, split_inputs, train_all
-from latentsig.core.arrays import Array, blocks
+from latentsig.analysis.programs.denoisers import denoiser_refit, train_job
+from latentsig.analysis.programs.latent import LatentUnits, latent_of, require_units
+from latentsig.analysis.programs.recurrence import Refit
+from latentsig.analysis.programs.summary import Evidence, Programs
+from latentsig.core.arrays import Array, blocks, sample_rows
 from latentsig.core.cohort import Cohort
 from latentsig.core.fitted import Encoder
 from latentsig.core.journal import Journal
@@ -15,9 +19,9 @@ from latentsig.core.parallel import Runner
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
 from latentsig.models.encoding import encode
-from latentsig.models.vae import COLLAPSED_BELOW, vae_posterior
+from latentsig.models.jobs import Job
 from latentsig.preprocess.levelling import LEVELLED
-from latentsig.stats.basics import correlation
+from latentsig.preprocess.normalise import MOST_FITTED
 from latentsig.stats.structure import best_match
 
 _BLOCK_CELLS = 1 << 23
@@ -49,7 +53,9 @@ def train_units(cohort: Cohort, model: str, recipe: Recipe, runner: Runner, jour
 
     settings = recipe.units
     divergence = None
-    if model == "vae":
+    if model == "vae" and isinstance(job, Job):
+        from latentsig.models.vae import vae_posterior
+
         # Few VAE dimensions carry information, and showing which is the point, so all are kept.
         settings = recipe.changed({"units.min_variance": 0, "units.merge_above": 1}).units
         divergence = vae_posterior(job, trained, x)[2].mean(axis=0)
@@ -80,21 +86,52 @@ def project(cohort: Cohort, trained: TrainedUnits, axes: Array) -> tuple[pd.Data
     )
 
 
-def unit_summary(trained: TrainedUnits) -> pd.DataFrame:
-    latent = trained.latent
-    names = latent.names
+def _refit(model: str, recipe: Recipe, units: int, device: str) -> Refit:
+    if model == "dae":
+        return denoiser_refit(recipe, units, device)
+
+    def refit(x: Array, name: str) -> Array:
+        job = job_of(model, x, recipe, derive(recipe.seed, "refit", name))
+        return encoder_of(model, job, train_job(job, device), recipe, x)[1]
+
+    return refit
+
+
+def unit_evidence(
+    subjects: Subjects, trained: TrainedUnits, units: pd.DataFrame, model: str, recipe: Recipe, device: str
+) -> Evidence:
+    inputs = trained.inputs
+    cohort = subjects.cohort
+    return Evidence(
+        latent=trained.latent,
+        labels=cohort.labels[inputs.genes],
+        x=inputs.sample,
+        groups=cohort.groups[inputs.sampled],
+        units=units,
+        technical=subjects.technical,
+        refit=_refit(model, recipe, units.shape[1], device),
+        cohorts={
+            name: inputs.data[rows[sample_rows(len(rows), MOST_FITTED)]] for name, rows in subjects.cohorts.items()
+        },
+    )
+
+
+def with_stability(programs: Programs, trained: TrainedUnits) -> Programs:
     x = trained.inputs.sample
-    units = latent.units(x)
-    summary = pd.DataFrame({"unit": names, "variance": latent.variances, "kept": np.isin(names, names[latent.usable])})
-    summary["redundancy"] = np.abs(correlation(units, units) - np.eye(len(names))).max(axis=1)
-    summary["stability"] = np.mean([best_match(units, encode(replica, x)) for replica in trained.replicas], axis=0)
+    units = trained.latent.units(x)
+    stability = np.mean([best_match(units, encode(replica, x)) for replica in trained.replicas], axis=0)
+    summary = programs.summary.assign(stability=stability)
     if trained.divergence is not None:
         summary["divergence"] = trained.divergence
-    return summary
+    return replace(programs, summary=summary)
 
 
 def check_collapse(trained: TrainedUnits, journal: Journal) -> bool:
-    collapsed = trained.divergence is not None and bool(trained.divergence.sum() < COLLAPSED_BELOW)
+    if trained.divergence is None:
+        return False
+    from latentsig.models.vae import COLLAPSED_BELOW
+
+    collapsed = bool(trained.divergence.sum() < COLLAPSED_BELOW)
     if collapsed:
         journal.caution("The VAE's posterior collapsed to its prior, so its units say little. Train for more epochs.")
     return collapsed

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from latentsig.analysis.common.result import FDR_LEVEL
 from latentsig.analysis.enrich.result import Enrichment, RunningSum
@@ -39,6 +40,11 @@ class Membership:
     @property
     def sizes(self) -> Array:
         return np.diff(self.matrix.indptr)
+
+    @cached_property
+    def by_gene(self) -> csc_array:
+        """The same matrix, for taking columns."""
+        return self.matrix.tocsc()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from latentsig.core.errors import InputError
 from latentsig.core.fitted import Normaliser
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import PreprocessSettings
-from latentsig.core.signature import Reference, Signature
+from latentsig.core.signature import Reference, Saved
 from latentsig.genes.crosswalk import crosswalk, gathered
 from latentsig.models.linear import standardise
 from latentsig.preprocess.logscale import log_values, usable_genes
@@ -67,7 +67,7 @@ class Aligned:
         return self.other_scale
 
 
-def _is_targeted(signature: Signature, measured: Array) -> bool:
+def _is_targeted(signature: Saved, measured: Array) -> bool:
     others = np.ones(len(measured), bool)
     others[signature.panel.places] = False
     return bool(measured[others].sum() < min(_FEWEST_TO_NORMALISE, others.sum() / 2))
@@ -101,13 +101,13 @@ def _distances(reference: Reference, fitted: Normaliser, values: Array, measured
     return distances, stable_departures
 
 
-def reference_places(signature: Signature, cohort: Cohort) -> list[list[int]]:
+def reference_places(signature: Saved, cohort: Cohort) -> list[list[int]]:
     """The cohort's columns for each of the reference's genes."""
     reference = signature.reference
     return crosswalk(reference.genes, reference.symbols, cohort.genes, cohort.symbols)
 
 
-def align(signature: Signature, cohort: Cohort) -> Aligned:
+def align(signature: Saved, cohort: Cohort) -> Aligned:
     reference = signature.reference
     fitted = reference.normaliser
     places = reference_places(signature, cohort)
@@ -160,7 +160,7 @@ def decide_adaptation(aligned: Aligned, cohort: Cohort, adapt: bool | None, jour
     return adapted
 
 
-def stored_inputs(signature: Signature, aligned: Aligned, batch: Trait | None) -> Array:
+def stored_inputs(signature: Saved, aligned: Aligned, batch: Trait | None) -> Array:
     """The panel as the training samples were treated, each sample on its own. An unseen batch gets no shift."""
     reference = signature.reference
     rows = np.arange(len(aligned.values))
@@ -181,7 +181,7 @@ def require_enough_to_adapt(cohort: Cohort) -> None:
         )
 
 
-def adapted_inputs(signature: Signature, aligned: Aligned, cohort: Cohort, settings: PreprocessSettings) -> Array:
+def adapted_inputs(signature: Saved, aligned: Aligned, cohort: Cohort, settings: PreprocessSettings) -> Array:
     """The panel with each gene standardised within the new cohort, then given its training mean and SD."""
     require_enough_to_adapt(cohort)
     values = cohort.values[:]

@@ -8,7 +8,7 @@ from latentsig.analysis.predict.alignment import reference_places
 from latentsig.core.arrays import Array, row_medians, sample_rows
 from latentsig.core.cohort import LAST_CYCLE, Cohort, ScaleHint, could_be_ct, is_logged
 from latentsig.core.errors import InputError
-from latentsig.core.signature import Signature
+from latentsig.core.signature import Saved
 from latentsig.genes.crosswalk import gathered
 from latentsig.models.formula import formula_logs
 from latentsig.stats.basics import correlation
@@ -62,7 +62,7 @@ class _Profiles:
         return float(len(logs) * np.log((as_logs + 1e-9) / (as_linear + 1e-9)))
 
 
-def _profiles(signature: Signature, cohort: Cohort, places: list[list[int]]) -> _Profiles | None:
+def _profiles(signature: Saved, cohort: Cohort, places: list[list[int]]) -> _Profiles | None:
     """None if too few genes are shared."""
     reference = signature.reference
     probe = cohort.values[sample_rows(len(cohort.samples), _PROBED_SAMPLES)]
@@ -79,7 +79,7 @@ def _profiles(signature: Signature, cohort: Cohort, places: list[list[int]]) -> 
     return _Profiles(values[shared], levels[shared], telling)
 
 
-def training_hint(signature: Signature) -> ScaleHint | None:
+def training_hint(signature: Saved) -> ScaleHint | None:
     """The training scale, if the training values could themselves be read as Ct or as logs."""
     fitted = signature.reference.normaliser
     typical = float(np.median(fitted.fill))
@@ -102,7 +102,7 @@ def _settled(scale: str) -> Reading:
     return Reading(True, ScaleHint(scale, f"they {verb}", settles=True))
 
 
-def _panel_is_logged(signature: Signature, cohort: Cohort, profiles: _Profiles) -> bool:
+def _panel_is_logged(signature: Saved, cohort: Cohort, profiles: _Profiles) -> bool:
     """For a few small positive values, which could be either."""
     ratio = profiles.for_linear()
     if abs(ratio) > _PLAIN_RATIO:
@@ -118,7 +118,7 @@ def _panel_is_logged(signature: Signature, cohort: Cohort, profiles: _Profiles) 
     )
 
 
-def reconsidered(signature: Signature, cohort: Cohort) -> Reading:
+def reconsidered(signature: Saved, cohort: Cohort) -> Reading:
     """A second opinion on a cohort whose scale was inferred, with the benefit of the doubt given to logs."""
     typical = float(np.nanmedian(cohort.values[sample_rows(len(cohort.samples), _PROBED_SAMPLES)]))
     in_doubt = cohort.scale == "log" and could_be_ct(typical) and not training_hint(signature)
@@ -140,7 +140,7 @@ def reconsidered(signature: Signature, cohort: Cohort) -> Reading:
     return Reading(in_doubt)
 
 
-def require_rising(signature: Signature, cohort: Cohort) -> None:
+def require_rising(signature: Saved, cohort: Cohort) -> None:
     """Refuse a stated scale under which the values run against the training levels."""
     profiles = _profiles(signature, cohort, reference_places(signature, cohort))
     if profiles is None or not profiles.telling or profiles.direction(is_logged(cohort.scale)) >= 0:
@@ -152,7 +152,7 @@ def require_rising(signature: Signature, cohort: Cohort) -> None:
     )
 
 
-def is_centred(signature: Signature, cohort: Cohort, places: list[list[int]]) -> bool:
+def is_centred(signature: Saved, cohort: Cohort, places: list[list[int]]) -> bool:
     """Whether these are ratios or z-scores, in which a gene's level says nothing of its abundance."""
     if cohort.scale in ("counts", "ct"):
         return False

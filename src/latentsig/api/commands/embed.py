@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 @analysis
 def embed(
     run: Run,
-    expr: o.Expr,
+    expr: o.Expr = None,
     samples: o.Samples = None,
     *,
+    cohorts: o.Cohorts = None,
     model: Annotated[str, Option("MODEL")] = "dae",
     latent: Annotated[
         o.Count,
@@ -31,6 +32,9 @@ def embed(
     recipe: o.Recipe = o.DEFAULT_RECIPE,
     tune: bool = False,
     traits: o.Traits = None,
+    sets: o.Sets = None,
+    batch: o.Batch = None,
+    ignore: o.Ignore = None,
     clusters: Annotated[int, Option("N")] = 3,
     id_column: o.IdColumn = None,
     missing: o.Missing = None,
@@ -46,18 +50,23 @@ def embed(
     force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> latentsig.EmbedResult:
-    """Learn latent units with an autoencoder.
+    """Learn gene programs with an autoencoder.
 
-    No outcome is needed.
+    No outcome is needed. Each unit is named, and checked in two halves of the patients or, with `cohorts`, in each
+    cohort.
 
     Parameters
     ----------
     model
         dae (denoising, the default) or vae (variational).
     latent
-        The number of units.
+        The number of units. Chosen from the data otherwise.
     tune
         Choose settings by held-out loss over a grid.
+    batch
+        Flag the units that follow this column.
+    ignore
+        Columns not to check as patients or batches.
     clusters
         Sample clusters to cut. Default: 3.
 
@@ -65,6 +74,7 @@ def embed(
     -------
     EmbedResult
         `units` is samples x units, `weights` genes x units, and `unit_summary` says which to trust.
+        `predict` projects new samples onto `saved`.
 
     Examples
     --------
@@ -74,19 +84,32 @@ def embed(
 
         latentsig embed expr.tsv --samples s.csv --traits severity,age
         latentsig embed expr.h5ad --model vae --latent 8
+        latentsig embed --cohorts cohorts.tsv --sets reactome.gmt
     """
-    from latentsig.analysis.common.inputs import traits_of
+    from latentsig.analysis.cohorts.family import gather_samples
+    from latentsig.analysis.cohorts.members import gather_journals
+    from latentsig.analysis.common.inputs import NamedColumns
     from latentsig.analysis.embed import run as workflow
-    from latentsig.analysis.embed.inputs import with_patients
+    from latentsig.analysis.embed.inputs import pooled_subjects, subjects_of
+    from latentsig.api.cohorts import CohortSet
     from latentsig.api.inputs import CohortSource
     from latentsig.api.results.embed import EmbedResult
+    from latentsig.io.knowledge.gene_sets import read_collections
 
     choose("--model", model, ("dae", "vae"))
     if clusters < 1:
         raise InputError(f"--clusters is {clusters}. Give 1 or more.")
     source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
-    cohort, clinical, _ = source.read(run.journal, streamed=True)
-    cohort = with_patients(cohort, clinical, traits, run.recipe)
-    asked = traits_of(clinical, traits)
-    found = workflow.embed(cohort, model, tune, asked, clusters, run.recipe, run.runner, run.journal)
+    named = NamedColumns(batch=batch, ignore=ignore)
+    journal = run.journal
+    if cohorts is None:
+        cohort, clinical, _ = source.read(journal, streamed=True)
+        subjects = subjects_of(cohort, clinical, traits, named, run.recipe)
+    else:
+        members = CohortSet.read(cohorts, source, named, run).on_common_genes().members
+        family = gather_samples(members, run.recipe.preprocess, run.runner, journal)
+        subjects = pooled_subjects(family, traits, named, run.recipe, run.runner, journal)
+        gather_journals(members, journal)
+    collections = read_collections(sets, journal)
+    found = workflow.embed(subjects, model, tune, collections, clusters, run.recipe, run.runner, journal)
     return EmbedResult.of(found, run)

@@ -42,11 +42,11 @@ def predict(
     out: o.Out = None,
     force: o.Force = False,
     quiet: o.Quiet = False,
-) -> latentsig.PredictResult:
+) -> latentsig.PredictResult | latentsig.ProjectionResult:
     """Score new samples with a saved or published signature.
 
     One sample will do, and so will only the formula's genes. Without `controls` or `adapt`, no score depends on the
-    other samples.
+    other samples. The model.sig of `embed` projects the samples onto its units.
 
     Parameters
     ----------
@@ -70,6 +70,8 @@ def predict(
     PredictResult
         `scores` for the samples, the signature's `coverage` there and, given outcomes, its `validation`. Several
         cohorts also give `by_cohort`.
+    ProjectionResult
+        For the model.sig of `embed`: the samples' `units`.
 
     Examples
     --------
@@ -88,15 +90,28 @@ def predict(
     from latentsig.analysis.predict.inputs import Scoring, outcome_for
     from latentsig.api.inputs import CohortSource, read_signature
     from latentsig.api.results.predict import PredictResult
-    from latentsig.core.errors import choose
+    from latentsig.core.errors import InputError, choose
+    from latentsig.core.signature import UnitModel
 
     journal = run.journal
     if score is not None:
         choose("--score", score, ("model", "formula"))
     model = read_signature(signature, signature_name, journal)
+    source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
+    if isinstance(model, UnitModel):
+        from latentsig.analysis.embed.projection import project_samples
+        from latentsig.api.results.projection import ProjectionResult
+
+        if outcome or score or controls or batch or cohorts is not None:
+            raise InputError(
+                "The units of embed predict no outcome, so only --adapt applies to them. Project one cohort, and give"
+                " its units.tsv to latentsig associate."
+            )
+        cohort, _ = source.read_for(model, journal)
+        return ProjectionResult.of(project_samples(model, cohort, adapt, run.recipe, journal), run)
+
     scoring = Scoring(score=score, controls=controls, adapt=adapt, batch=batch)
     scoring.require_fit_for(model)
-    source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
     named = NamedColumns(batch=batch, where=where, event=event)
     if cohorts is None:
         cohort, clinical = source.read_for(model, journal)

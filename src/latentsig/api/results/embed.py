@@ -1,11 +1,13 @@
 """What `embed` returns."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from latentsig.analysis.embed.result import Embedding
 from latentsig.api.results.base import Result, write_back
 from latentsig.core.recipe import Recipe
+from latentsig.io.signature.file import save_signature
 from latentsig.report.embed import embed_page
 from latentsig.report.page import Page
 
@@ -19,6 +21,9 @@ class EmbedResult(Result, Embedding):
 
     def _recipe_used(self) -> Recipe:
         return self.recipe
+
+    def _write_extras(self, folder: Path) -> None:
+        save_signature(self.saved, folder / "model.sig")
 
     def to_anndata(self, data: Any, key: str = "latentsig") -> None:
         """Write the units to `data.obsm[key]` and the weights to `data.varm[key]`."""

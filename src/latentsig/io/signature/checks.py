@@ -8,8 +8,8 @@ import numpy as np
 
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind
-from latentsig.core.fitted import Forest, Predictor, StageModel
-from latentsig.core.signature import Formula, Reference, Signature
+from latentsig.core.fitted import Encoder, Forest, Predictor, StageModel
+from latentsig.core.signature import Formula, Reference, Saved, Signature, UnitModel
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,18 @@ def _check_predictor(model: Predictor, features: int, outputs: int) -> None:
     _require(0 <= model.linear_share <= 1, "linear model")
 
 
-def _check_stages(model: StageModel, width: int, levels: int) -> None:
-    _require(_finite(model.directions, width), "stage model")
-    _require(model.encoder.layers, "stage model")
-    for weights, bias in model.encoder.layers:
+def _checked_outputs(encoder: Encoder, width: int) -> int:
+    _require(encoder.layers, "encoder")
+    for weights, bias in encoder.layers:
         _require(_finite(weights, width, bias.size), "encoder")
         _require(_finite(bias, bias.size), "encoder")
         width = bias.size
-    _require(_finite(model.weights, width + 1), "stage model")
+    return width
+
+
+def _check_stages(model: StageModel, width: int, levels: int) -> None:
+    _require(_finite(model.directions, width), "stage model")
+    _require(_finite(model.weights, _checked_outputs(model.encoder, width) + 1), "stage model")
     _require(_finite(model.cuts, levels - 1), "stage model")
     _require((np.diff(model.cuts) > 0).all(), "stage model")
 
@@ -103,11 +107,10 @@ def _check_reference(reference: Reference) -> None:
     _require(_finite(fitted.batch_shift, len(reference.batches), genes), "batch correction")
 
 
-def _check_panel(signature: Signature) -> None:
+def _check_panel(signature: Saved) -> None:
     panel = signature.panel
     genes = len(signature.reference.genes)
     _require(_indices(panel.places, genes), "panel")
-    _require(_indices(signature.fingerprint_places, genes), "panel")
     for array in (panel.importance, panel.mean, panel.deviation, panel.cost):
         _require(_finite(array, len(panel.places)), "panel")
 
@@ -136,6 +139,7 @@ def check_signature(signature: Signature) -> None:
     size = len(signature.panel.places)
     _check_reference(signature.reference)
     _check_panel(signature)
+    _require(_indices(signature.fingerprint_places, len(signature.reference.genes)), "panel")
     rules = _RULES[signature.kind]
     levels = len(signature.levels)
     _require(levels in rules.level_counts, "outcome")
@@ -148,3 +152,12 @@ def check_signature(signature: Signature) -> None:
     else:
         _require(rules.allows_stage_model, "outcome")
         _check_stages(signature.model, size, levels)
+
+
+def check_units(model: UnitModel) -> None:
+    """Raises ValueError."""
+    _check_reference(model.reference)
+    _check_panel(model)
+    units = _checked_outputs(model.encoder, len(model.panel.places))
+    _require(_finite(model.means, units) and _finite(model.deviations, units), "list of units")
+    _require(len(model.names) == len(model.flags) == units, "list of units")

@@ -13,9 +13,9 @@ import numpy as np
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import SCALES, Kind
 from latentsig.core.errors import InputError
-from latentsig.core.fitted import Encoder, Forest, Levelling, Linear, Normaliser, Predictor, StageModel
-from latentsig.core.signature import Envelope, Formula, Panel, Reference, Signature, Verdict
-from latentsig.io.signature.checks import check_signature
+from latentsig.core.fitted import Encoder, Forest, Layers, Levelling, Linear, Normaliser, Predictor, StageModel
+from latentsig.core.signature import Envelope, Formula, Panel, Reference, Saved, Signature, UnitModel, Verdict
+from latentsig.io.signature.checks import check_signature, check_units
 from latentsig.io.text import limits
 from latentsig.io.text.files import PathName, existing
 from latentsig.io.text.workbooks import is_workbook
@@ -44,30 +44,42 @@ class _FormulaEntry(msgspec.Struct):
     verdict: Verdict
 
 
-class _Manifest(_Version):
-    outcome: str
-    kind: Kind
-    levels: tuple[str, ...]
-    verdict: Verdict
+class _Manifest(_Version, kw_only=True):
+    """What every file has."""
+
+    model: Literal["predictor", "stages", "units"]
     scale: Literal[SCALES]  # type: ignore[valid-type]
     offset: float
     min_max: bool
     batches: tuple[str, ...]
-    model: Literal["predictor", "stages"]
-    logistic: bool
-    linear_share: float
     layers: int
-    threshold: float | None
-    calibration: tuple[float, float] | None
     genes: list[str]
     symbols: list[str]
-    fingerprints: tuple[str, ...]
     # Since version 2.
     levelling: _LevellingEntry | None = None
-    formula: _FormulaEntry | None = None
     distance_limit: float | None = None
-    risk_cuts: tuple[float, ...] = ()
     cohorts: tuple[str, ...] = ()
+
+
+class _SignatureManifest(_Manifest, kw_only=True):
+    outcome: str
+    kind: Kind
+    levels: tuple[str, ...]
+    verdict: Verdict
+    logistic: bool
+    linear_share: float
+    threshold: float | None
+    calibration: tuple[float, float] | None
+    fingerprints: tuple[str, ...]
+    # Since version 2.
+    formula: _FormulaEntry | None = None
+    risk_cuts: tuple[float, ...] = ()
+
+
+class _UnitManifest(_Manifest, kw_only=True):
+    activation: Literal["linear", "tanh", "sigmoid"]
+    names: tuple[str, ...]
+    flags: tuple[str, ...]
 
 
 def _arrays_of(prefix: str, value: Any) -> dict[str, Array]:
@@ -82,50 +94,67 @@ def _formula_entry(formula: Formula | None) -> _FormulaEntry | None:
     return _FormulaEntry(formula.link.logistic, formula.centred, formula.scatter, formula.calibration, verdict)
 
 
-def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
-    reference = signature.reference
+def _common_contents(saved: Saved, encoder: Encoder | None) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The fields of `_Manifest` but `model`, and their arrays."""
+    reference = saved.reference
     fitted = reference.normaliser
-    model = signature.model
-    arrays = _arrays_of("normaliser", fitted) | _arrays_of("panel", signature.panel)
-    arrays |= {"log_spread": reference.log_spread, "fingerprint_places": signature.fingerprint_places}
+    layers = () if encoder is None else encoder.layers
+    arrays = _arrays_of("normaliser", fitted) | _arrays_of("panel", saved.panel) | {"log_spread": reference.log_spread}
     levelling = fitted.levelling
     if levelling is not None:
         arrays |= _arrays_of("levelling", levelling)
     if reference.envelope is not None:
         arrays |= _arrays_of("envelope", reference.envelope)
+    for i, (weights, bias) in enumerate(layers):
+        arrays |= {f"encoder/weights{i}": weights, f"encoder/bias{i}": bias}
+    entries = {
+        "format": "latentsig signature",
+        "format_version": FORMAT_VERSION,
+        "scale": fitted.scale,
+        "offset": fitted.offset,
+        "min_max": fitted.min_max,
+        "batches": reference.batches,
+        "layers": len(layers),
+        "genes": reference.genes.tolist(),
+        "symbols": reference.symbols.tolist(),
+        "levelling": None if levelling is None else _LevellingEntry(levelling.tolerance, levelling.floor),
+        "distance_limit": None if reference.envelope is None else reference.envelope.limit,
+        "cohorts": saved.cohorts,
+    }
+    return entries, arrays
+
+
+def _unit_contents(units: UnitModel) -> tuple[_Manifest, dict[str, Array]]:
+    entries, arrays = _common_contents(units, units.encoder)
+    activation = cast(Any, units.encoder.activation)
+    manifest = _UnitManifest(**entries, model="units", activation=activation, names=units.names, flags=units.flags)
+    return manifest, arrays | _arrays_of("units", units)
+
+
+def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
+    model = signature.model
+    entries, arrays = _common_contents(signature, None if isinstance(model, Predictor) else model.encoder)
+    arrays["fingerprint_places"] = signature.fingerprint_places
     if signature.formula is not None:
         arrays |= _arrays_of("formula", signature.formula) | _arrays_of("link", signature.formula.link)
     if isinstance(model, Predictor):
         arrays |= _arrays_of("forest", model.forest) | _arrays_of("linear", model.linear)
     else:
         arrays |= _arrays_of("stages", model)
-        for i, (weights, bias) in enumerate(model.encoder.layers):
-            arrays |= {f"encoder/weights{i}": weights, f"encoder/bias{i}": bias}
-    manifest = _Manifest(
-        format="latentsig signature",
-        format_version=FORMAT_VERSION,
+    manifest = _SignatureManifest(
+        **entries,
         outcome=signature.outcome,
         kind=signature.kind,
         levels=signature.levels,
         verdict=cast(Verdict, signature.verdict),
-        scale=fitted.scale,
-        offset=fitted.offset,
-        min_max=fitted.min_max,
-        batches=reference.batches,
         model="predictor" if isinstance(model, Predictor) else "stages",
         logistic=isinstance(model, Predictor) and model.linear.logistic,
         linear_share=model.linear_share if isinstance(model, Predictor) else 0.0,
-        layers=0 if isinstance(model, Predictor) else len(model.encoder.layers),
         threshold=signature.threshold,
         calibration=signature.calibration,
-        genes=reference.genes.tolist(),
-        symbols=reference.symbols.tolist(),
         fingerprints=signature.fingerprints,
-        levelling=None if levelling is None else _LevellingEntry(levelling.tolerance, levelling.floor),
         formula=_formula_entry(signature.formula),
-        distance_limit=None if reference.envelope is None else reference.envelope.limit,
         risk_cuts=signature.risk_cuts,
-        cohorts=signature.cohorts,
     )
     return manifest, arrays
 
@@ -134,9 +163,9 @@ def _checksums(members: dict[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
 
 
-def save_signature(signature: Signature, path: PathName) -> None:
-    """Write a signature file. The same signature always gives the same bytes."""
-    manifest, arrays = _contents(signature)
+def save_signature(signature: Saved, path: PathName) -> None:
+    """Write a signature, or the units of `embed`. The same one always gives the same bytes."""
+    manifest, arrays = _contents(signature) if isinstance(signature, Signature) else _unit_contents(signature)
     members = {_MANIFEST: msgspec.json.encode(manifest)}
     for name, array in arrays.items():
         buffer = io.BytesIO()
@@ -170,13 +199,16 @@ def _under(prefix: str, arrays: dict[str, Array]) -> dict[str, Any]:
     return {name.removeprefix(folder): array for name, array in arrays.items() if name.startswith(folder)}
 
 
-def _model(manifest: _Manifest, arrays: dict[str, Array]) -> Predictor | StageModel:
+def _layers(manifest: _Manifest, arrays: dict[str, Array]) -> Layers:
+    return tuple((arrays[f"encoder/weights{i}"], arrays[f"encoder/bias{i}"]) for i in range(manifest.layers))
+
+
+def _model(manifest: _SignatureManifest, arrays: dict[str, Array]) -> Predictor | StageModel:
     if manifest.model == "predictor":
         forest = Forest(**_under("forest", arrays))
         linear = Linear(**_under("linear", arrays), logistic=manifest.logistic)
         return Predictor(forest, linear, manifest.linear_share)
-    layers = tuple((arrays[f"encoder/weights{i}"], arrays[f"encoder/bias{i}"]) for i in range(manifest.layers))
-    return StageModel(**_under("stages", arrays), encoder=Encoder(layers, "linear"))
+    return StageModel(**_under("stages", arrays), encoder=Encoder(_layers(manifest, arrays), "linear"))
 
 
 def _reference(manifest: _Manifest, arrays: dict[str, Array]) -> Reference:
@@ -211,11 +243,19 @@ def _formula(entry: _FormulaEntry | None, arrays: dict[str, Array]) -> Formula |
     )
 
 
-def _signature(members: dict[str, bytes]) -> Signature:
-    manifest = msgspec.json.decode(members.pop(_MANIFEST), type=_Manifest)
-    arrays = {name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(data)) for name, data in members.items()}
-    if not all(array.dtype.kind in "fiu" and array.dtype.isnative for array in arrays.values()):
-        raise ValueError("an array does not hold plain numbers")
+def _units(manifest: _UnitManifest, arrays: dict[str, Array]) -> UnitModel:
+    return UnitModel(
+        reference=_reference(manifest, arrays),
+        panel=Panel(**_under("panel", arrays)),
+        encoder=Encoder(_layers(manifest, arrays), manifest.activation),
+        **_under("units", arrays),
+        names=manifest.names,
+        flags=manifest.flags,
+        cohorts=manifest.cohorts,
+    )
+
+
+def _signature(manifest: _SignatureManifest, arrays: dict[str, Array]) -> Signature:
     return Signature(
         outcome=manifest.outcome,
         kind=manifest.kind,
@@ -234,6 +274,20 @@ def _signature(members: dict[str, bytes]) -> Signature:
     )
 
 
+def _checked(members: dict[str, bytes]) -> Saved:
+    text = members.pop(_MANIFEST)
+    arrays = {name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(data)) for name, data in members.items()}
+    if not all(array.dtype.kind in "fiu" and array.dtype.isnative for array in arrays.values()):
+        raise ValueError("an array does not hold plain numbers")
+    if msgspec.json.decode(text, type=_Manifest).model == "units":
+        units = _units(msgspec.json.decode(text, type=_UnitManifest), arrays)
+        check_units(units)
+        return units
+    signature = _signature(msgspec.json.decode(text, type=_SignatureManifest), arrays)
+    check_signature(signature)
+    return signature
+
+
 def signature_path(name: PathName) -> Path:
     path = existing(name)
     return existing(path / "model.sig") if path.is_dir() else path
@@ -244,12 +298,11 @@ def is_signature_file(path: Path) -> bool:
     return path.suffix.lower() == ".sig" or (zipfile.is_zipfile(path) and not is_workbook(path))
 
 
-def load_signature(name: PathName) -> Signature:
+def load_signature(name: PathName) -> Saved:
     """Read and check a signature file, or the one in a result folder."""
     path = signature_path(name)
     try:
-        signature = _signature(_members(path))
-        check_signature(signature)
+        return _checked(_members(path))
     except InputError:
         raise
     except Exception as error:
@@ -258,4 +311,3 @@ def load_signature(name: PathName) -> Signature:
         raise InputError(
             f"{path}: not a signature file, or a damaged or altered one ({cause}). Use an intact model.sig."
         ) from None
-    return signature

@@ -11,10 +11,12 @@ from latentsig.core.cohort import is_logged
 from latentsig.core.recipe import FormulaSettings
 from latentsig.models.formula import formula_logs
 from latentsig.preprocess.centring import is_centred_matrix
+from latentsig.stats.basics import unit_columns
 from latentsig.stats.offsets import common_levels
 
 _PROBED_SAMPLES = 300
 _WHOLE_TRANSCRIPTOME = 5000
+_PROGRAM_RIDGE = 2
 # In a sparse matrix the filters give way, until there are this many genes for each one that is wanted.
 _LEAST_CHOICE = 5
 
@@ -58,7 +60,9 @@ class FormulaData:
     that a formula may take, and `abundance` is each column's standardised level.
 
     `offsets` has a row for each cohort with levels, if there are several: how far each gene lies there from its common
-    level, or NaN. `measured` is the share of samples whose cohort has the gene.
+    level, or NaN. `measured` is the share of samples whose cohort has the gene. `programs` is samples x units, such
+    that
+    `programs @ programs.T` gives a target's ridge fit to the latent units.
     """
 
     training: TrainingSet
@@ -68,6 +72,7 @@ class FormulaData:
     centred: bool
     offsets: Array
     measured: Array
+    programs: Array
 
     def log_columns(self, x: Rows, genes: Array) -> Array:
         """Columns of a normalised matrix, back in log units."""
@@ -105,6 +110,13 @@ def _usable_genes(eligible: Array, preferred: Array, gaps: Array, settings: Form
     return np.union1d(usable, candidates[largest(-gaps[candidates], wanted)])
 
 
+def _program_smoother(training: TrainingSet) -> Array:
+    data = training.data
+    units = unit_columns(data.units[:, data.latent_space.latent.usable].astype(np.float64))
+    strengths, axes = np.linalg.eigh(units.T @ units)
+    return units @ (axes / np.sqrt(strengths + _PROGRAM_RIDGE))
+
+
 def formula_data(
     training: TrainingSet,
     raw: tuple[RawSamples, ...],
@@ -127,4 +139,6 @@ def formula_data(
         preferred &= ~noncoding
     usable = _usable_genes(training.eligible & ~np.isnan(levels), preferred, known_means(gaps), settings)
     sizes = np.array([len(samples.rows) for samples in raw])
-    return FormulaData(training, raw, usable, abundance, centred, offsets, sizes @ listed / sizes.sum())
+    return FormulaData(
+        training, raw, usable, abundance, centred, offsets, sizes @ listed / sizes.sum(), _program_smoother(training)
+    )

@@ -9,6 +9,7 @@ from latentsig.analysis.discover.candidates import GeneTests
 from latentsig.analysis.discover.formula.data import FormulaData
 from latentsig.core.arrays import Array, largest
 from latentsig.core.recipe import FormulaSettings
+from latentsig.stats.basics import unit_columns
 
 # A gene's effect counts in full if it is among this share of the surest.
 _SUREST = 0.01
@@ -46,11 +47,19 @@ def _disagreement(data: FormulaData, typical: float, settings: FormulaSettings) 
     return settings.offset_weight * (squares + settings.offset_prior * prior) / (freedom + settings.offset_prior)
 
 
+def _toward_programs(data: FormulaData, centred: Array, share: float) -> Array:
+    """Targets with a `share` of what the programs predict of them added, so that a gene gains if its whole program
+    moves with it. Slopes on them keep their size."""
+    fitted = unit_columns(data.programs @ (data.programs.T @ centred))
+    mixed = unit_columns(centred) + share * fitted
+    return mixed * (mixed * centred).sum(axis=0) / np.maximum((mixed**2).sum(axis=0), 1e-30)
+
+
 def gene_effects(data: FormulaData, targets: Array, tests: GeneTests, settings: FormulaSettings) -> GeneEffects:
     """A slope on each target, scaled down where it is unsure."""
     training = data.training.data
     spread = training.latent_space.normaliser.spread.astype(np.float64)
-    centred = targets - targets.mean(axis=0)
+    centred = _toward_programs(data, targets - targets.mean(axis=0), settings.program_prior)
     squares = np.maximum((centred**2).sum(axis=0), 1e-30)
     sizes = (centred / squares).T.astype(np.float32) @ training.x * spread
 

@@ -9,14 +9,14 @@ import numpy as np
 from latentsig.analysis.cohorts.family import Family
 from latentsig.analysis.cohorts.members import Member, for_each, require_outcome, stacked_outcome
 from latentsig.analysis.cohorts.meta import CohortEffects, MetaAnalysis, meta_analysis
-from latentsig.analysis.cohorts.stack import pool_expression, stacked_cohort
-from latentsig.analysis.common.confounders import RESTATING_SHARE, Suspect, announce, linear_terms, suspects_among
+from latentsig.analysis.cohorts.stack import nested, pool_expression, stacked_cohort, stacked_measures
+from latentsig.analysis.common.confounders import RESTATING_SHARE, announce, linear_terms, suspects_among
 from latentsig.analysis.common.inputs import batch_of, other_columns
 from latentsig.analysis.common.outcomes import kind_of, strata_of, targets_of
 from latentsig.analysis.common.replicates import patient_means
 from latentsig.analysis.common.sample_qc import naming_patients, screen_samples
-from latentsig.analysis.common.technical_measures import MEASURED, measured_columns
-from latentsig.analysis.discover.design import Design, study_of
+from latentsig.analysis.common.technical_measures import measured_columns
+from latentsig.analysis.discover.design import Design, study_of, suspects_of, technical_among
 from latentsig.analysis.discover.inputs import Brief, Question, question_of
 from latentsig.analysis.discover.pooled.study import PooledStudy, as_read
 from latentsig.analysis.discover.tables.compared import apply_published
@@ -40,7 +40,7 @@ class _Screened:
     member: Member
     outcome: Trait
     batches: Array | None
-    measured: dict[str, Array]
+    measured: list[Trait]
     effects: CohortEffects
 
 
@@ -74,7 +74,7 @@ def _screen(member: Member, outcome: Trait, brief: Brief, settings: PreprocessSe
         replace(member, cohort=replace(cohort, clinical=table)),
         outcome,
         None if batch is None else batch.codes[rows],
-        {column.name: column.values for column in measured_columns(cohort, screened.profiles, outcome)},
+        measured_columns(cohort, screened.profiles, outcome),
         _gene_effects(cohort, outcome, settings),
     )
 
@@ -83,34 +83,12 @@ def _restates(column: Trait, outcome: Trait) -> bool:
     return column.role != "technical" and dependence(linear_terms(column), targets_of(outcome))[0] >= RESTATING_SHARE
 
 
-def _nested(column: Trait, cohorts: Array) -> Trait:
-    """One cohort's batch 1 is not another's."""
-    if not column.levels:
-        return column
-    known = column.known
-    pairs, codes = np.unique(np.column_stack([cohorts[known], column.codes[known]]), axis=0, return_inverse=True)
-    values = np.full(len(cohorts), np.nan)
-    values[known] = codes.ravel()
-    return replace(column, kind="classes", values=values, levels=tuple(column.levels[code] for _, code in pairs))
-
-
-def _measured_columns(parts: Sequence[_Screened]) -> list[Trait]:
-    """Each in SDs from its cohort's mean."""
-    columns = []
-    for name in MEASURED:
-        own = [part.measured.get(name, np.zeros(len(part.outcome.values))) for part in parts]
-        values = np.concatenate([(one - one.mean()) / (one.std() or 1) for one in own])
-        columns.append(Trait(name, "continuous", values, role="technical"))
-    return columns
-
-
-def _suspects(parts: Sequence[_Screened], question: Question, groups: Array) -> list[Suspect]:
-    outcome = question.outcome
-    cohorts = np.asarray(outcome.cohorts)
-    named = [*question.covariates, *([_nested(question.batch, cohorts)] if question.batch else [])]
-    unasked = [_nested(column, cohorts) if column.role == "technical" else column for column in question.others]
-    suspects = suspects_among(named, outcome, groups, named=True)
-    return suspects + suspects_among(unasked + _measured_columns(parts), outcome, groups)
+def _checked_columns(parts: Sequence[_Screened], question: Question) -> tuple[list[Trait], list[Trait]]:
+    """The columns that the user named, and the others."""
+    cohorts = np.asarray(question.outcome.cohorts)
+    named = [*question.covariates, *([nested(question.batch, cohorts)] if question.batch else [])]
+    unasked = [nested(column, cohorts) if column.role == "technical" else column for column in question.others]
+    return named, unasked + stacked_measures([part.measured for part in parts], np.bincount(cohorts).tolist())
 
 
 def require_poolable(recipe: Recipe) -> None:
@@ -168,11 +146,13 @@ def design_pooled(family: Family, brief: Brief, recipe: Recipe, runner: Runner, 
         **vars(replace(plain, values=expression.x)), expression=expression, samples=samples, gene_qualities=qualities
     )
     _say_what_is_pooled(family, cohort, study, journal)
+    named, unasked = _checked_columns(parts, question)
     return PooledDesign(
         cohort=cohort,
         question=question,
         study=study,
-        suspects=_suspects(parts, question, cohort.groups),
+        suspects=suspects_of(named, unasked, study),
+        technical=technical_among(named, unasked, question),
         published=apply_published(question.compared, cohorts, journal),
         own_ids=np.concatenate([own.samples for own in cohorts]),
         meta=meta,

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from latentsig.analysis.cohorts.stack import PooledExpression
-from latentsig.analysis.common.latent import LatentSpace, Prepared
 from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.analysis.discover.formula.data import GeneQuality, RawSamples, gene_quality, levels_of
 from latentsig.analysis.discover.study import FORMULA, Study
+from latentsig.analysis.programs.denoisers import denoiser_job
+from latentsig.analysis.programs.latent import LatentSpace, Prepared
 from latentsig.core.arrays import Array, SharedRows, known_means
 from latentsig.core.cohort import Cohort
 from latentsig.core.recipe import FormulaSettings
 from latentsig.core.seeds import derive
-from latentsig.models.dae import denoiser_job
 from latentsig.preprocess.centring import plain_logs
 from latentsig.preprocess.normalise import most_variable
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from latentsig.analysis.common.latent import TrainingData
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.analysis.discover.cross_validation import CrossValidation
 from latentsig.analysis.discover.fit import FittedSignature
+from latentsig.analysis.programs.latent import TrainingData
 from latentsig.core.arrays import largest
 from latentsig.core.cohort import Cohort
 from latentsig.stats.basics import unit_columns

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from latentsig.analysis.common.variable_genes import choose_variable_genes
+from latentsig.analysis.programs.denoisers import AnyJob, denoiser_encoder, denoiser_job, train_job
 from latentsig.core.arrays import Array, Matrix, Rows, largest, sums_of_squares
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Normaliser
 from latentsig.core.recipe import Recipe, UnitSettings
-from latentsig.models.dae import denoiser_encoder, denoiser_job
 from latentsig.models.encoding import encode
-from latentsig.models.training import Job, Trained, train
+from latentsig.models.jobs import Trained
 from latentsig.stats.basics import correlation
 from latentsig.stats.structure import principal_axes
 
@@ -87,7 +87,7 @@ class Prepared:
     normaliser: Normaliser
     x: Rows
     columns: Array
-    job: Job
+    job: AnyJob
 
 
 def prepare(values: Matrix, rows: Array, scale: str, batches: Array | None, recipe: Recipe, seed: int) -> Prepared:
@@ -101,7 +101,7 @@ def prepare(values: Matrix, rows: Array, scale: str, batches: Array | None, reci
 def fit_space(prepared: Prepared, recipe: Recipe, device: str, trained: Trained | None = None) -> TrainingData:
     """Train the autoencoder, unless it was `trained` in a batch with others."""
     job = prepared.job
-    encoder, weights = denoiser_encoder(job, trained or train(job, device), recipe.autoencoder.activation)
+    encoder, weights = denoiser_encoder(job, trained or train_job(job, device), recipe.autoencoder.activation)
     latent = latent_of(prepared.columns, encoder, weights, job.data[:], recipe.units)
     return training_data(LatentSpace(prepared.normaliser, latent), prepared.x)
 
