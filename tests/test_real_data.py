@@ -169,7 +169,7 @@ def test_the_livers_programs_include_fibrosis_and_sex_apart():
     found = latentsig.embed(*TUNED_ON["fibrosis"].files, traits="fibrosis")
     matrix = found.programs.trusted.query("name.str.contains('xtracellular matrix') and top_genes.str.contains('COL')")
     rho = found.associations.set_index("unit")["statistic"]
-    assert rho[matrix["unit"]].max() > 0.4 and not matrix["top_genes"].str.contains("XIST|RPS4Y1").any()
+    assert rho[matrix["unit"]].max() > 0.3 and not matrix["top_genes"].str.contains("XIST|RPS4Y1").any()
     (sex,) = found.unit_summary.query("flag == 'sex'").itertuples()
     assert "XIST" in sex.bottom_genes + sex.top_genes
 

@@ -38,7 +38,7 @@ def test_anndata_goes_in_and_results_go_back(cohort):
     found = latentsig.embed(data, traits="status")
     found.to_anndata(data, "dae")
     assert data.obsm["dae"].loc["S00007"].tolist() == found.units.loc["S00007"].tolist()
-    assert data.varm["dae"].shape == (300, 20)
+    assert data.varm["dae"].shape == (300, data.obsm["dae"].shape[1])
     latentsig.differential(data, outcome="status").to_anndata(data)
     assert data.varm["latentsig"]["q"].idxmin() < "gene00010"
 

@@ -97,11 +97,12 @@ def _compiled_step() -> Any:
 
 
 def _losses(job: SparseJob, weights: Array, held_out: Array) -> list[float]:
-    """Half the squared error of a sample, without noise."""
+    """Half the squared error of a sample, without noise, and in the units of the inputs, which all networks share."""
+    scale = job.start.scale
     sparse, unmixing = _reading(weights, job.settings.threshold)
-    sets = [(x - job.start.centre) * job.start.scale for x in (job.data[:], held_out)]
-    codes = [x @ sparse @ unmixing for x in sets]
-    decoder = weights.T / _code_deviations(codes[0])[:, None]
+    sets = [x - job.start.centre for x in (job.data[:], held_out)]
+    codes = [x * scale @ sparse @ unmixing for x in sets]
+    decoder = weights.T / _code_deviations(codes[0])[:, None] / np.where(scale > 0, scale, np.inf)
     return [float(((x - own @ decoder) ** 2).sum() / 2 / len(x)) for x, own in zip(sets, codes, strict=True)]
 
 

@@ -28,10 +28,8 @@ EXPLANATION = (
 METHODS = (
     "A unit was taken to recur if its matches in fits to two disjoint halves of the patients agreed, by the cosine of"
     " their strongest weights. It was named after a gene set that is over-represented among its top genes"
-    " (hypergeometric"
-    " test, Bonferroni's correction over all sets and units), and flagged if sex, one sample, depth or a batch"
-    " explained"
-    " it."
+    " (hypergeometric test, Bonferroni's correction over all sets and units), and flagged if sex, one sample, depth or"
+    " a batch explained it."
 )
 
 
@@ -70,7 +68,8 @@ def program_blocks(found: Programs) -> list[Block]:
     """Every kept unit: those that stand as biology, then the flagged ones, then the rest."""
     kept = found.summary[found.summary["kept"]]
     rest = kept.drop([*found.trusted.index, *found.flagged.index])
-    return [EXPLANATION, cards_of(pd.concat([found.trusted, found.flagged, rest])), summary_table(found)]
+    telling_first = found.trusted.sort_values(["traits", "pathways"], key=lambda text: text == "", kind="stable")
+    return [EXPLANATION, cards_of(pd.concat([telling_first, found.flagged, rest])), summary_table(found)]
 
 
 def summary_table(found: Programs) -> Table:
@@ -81,7 +80,6 @@ def summary_table(found: Programs) -> Table:
 def outcome_chart(relevant: pd.DataFrame, outcome: str, signed: bool) -> Chart:
     reading = (
         f"Left: how closely each program follows {outcome}, in the samples that it was learnt from. Right: the"
-        " signature's"
-        " genes that belong to it. Orange programs are flagged, and grey ones do not recur."
+        " signature's genes that belong to it. Orange programs are flagged, and grey ones do not recur."
     )
     return Chart("programs", partial(drawings.against_outcome, relevant.head(_MOST_DRAWN), outcome, signed), reading)

@@ -143,6 +143,15 @@ def test_centred_values_are_ranked_but_not_called_without_controls(trained, gene
     assert accuracy(scores_of(trained.model, centred, TABLE, controls="status=control")) > 0.8
 
 
+@pytest.mark.parametrize("slope", [-0.05, 0.05])
+def test_centred_values_that_happen_to_follow_the_training_levels_are_still_centred(trained, slope):
+    formula = trained.formula.table.set_index("gene")
+    logs = LOGS.loc[formula.index].iloc[:, 100:]
+    tilt = slope * (formula["mean_log2"] - formula["mean_log2"].mean())
+    scores = scores_of(trained.model, logs.sub(logs.median(axis=1) - tilt, axis=0))
+    assert "predicted" not in scores and roc_auc_score(CASES, scores["score"]) > 0.9
+
+
 def test_a_formula_from_centred_values_makes_no_calls_elsewhere(quick):
     centred = LOGS.sub(LOGS.mean(axis=1), axis=0)
     model = latentsig.discover(centred.iloc[:, :100], TABLE, outcome="status", recipe=quick, **UNTESTED).model
@@ -161,7 +170,9 @@ def test_adapting_keeps_a_batch_of_cases_cases(trained):
 def test_a_further_platform_has_a_larger_error_and_fewer_firm_calls(trained):
     near, far = (scores_of(trained.model, in_another_laboratory(trained, 0, sd), score="formula") for sd in (0, 2))
     expected = 2 * np.linalg.norm(trained.formula.table["weight"])
-    assert near["formula_error"].median() < 0.2 and far["formula_error"].median() == pytest.approx(expected, rel=0.4)
+    assert near["formula_error"].median() < expected / 2 and far["formula_error"].median() == pytest.approx(
+        expected, rel=0.4
+    )
     assert (far["confidence"] == "firm").mean() < (near["confidence"] == "firm").mean() - 0.05
     assert (far["probability"] - 0.5).abs().mean() < (near["probability"] - 0.5).abs().mean() - 0.02
     firm = near["confidence"] == "firm"

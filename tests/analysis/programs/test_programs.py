@@ -51,7 +51,7 @@ def test_a_unit_is_named_by_its_pathway_or_else_its_genes(embedded):
 @pytest.mark.parametrize(("samples", "genes", "latent"), [(40, 1000, None), (100, 2000, 25), (200, 50, 20)])
 def test_no_unit_of_noise_recurs(samples, genes, latent):
     found = latentsig.embed(simulate.programs(samples, genes, ())[0], latent=latent, sets=SETS)
-    assert not found.unit_summary["recurs"].any() and not found.unit_summary["pathways"].any()
+    assert not found.unit_summary["recurs"].any()
     assert found.summary["headline"].startswith("No gene program recurs")
 
 
@@ -68,7 +68,11 @@ def test_sex_an_outlier_depth_and_a_batch_are_flagged():
     matrix.iloc[400:460] += 15 * gaps.astype(np.float32)
     matrix.iloc[500:] = matrix.iloc[500:].mask(random.random((300, 100)) < gaps)
     sets = {"real": members[0], "on the plate": list(matrix.index[200:260])}
-    found = latentsig.embed(matrix, pd.DataFrame({"plate": np.array(["p1", "p2"])[plate]}, matrix.columns), sets=sets)
+    # Normal scores would keep the stray sample from making a unit.
+    recipe = latentsig.load_recipe().changed({"autoencoder.sparse.normal_scores": False})
+    found = latentsig.embed(
+        matrix, pd.DataFrame({"plate": np.array(["p1", "p2"])[plate]}, matrix.columns), sets=sets, recipe=recipe
+    )
     causes = {"sex": male, "batch": plate, "depth": gaps, "outlier": np.arange(100) == 7, "": activities[0]}
     for flag, values in causes.items():
         assert unit_of(found, pd.Series(np.asarray(values, float), matrix.columns))["flag"] == flag

@@ -21,16 +21,14 @@ _MEMBER = 0.5
 
 
 def memberships(data: TrainingData, genes: Array) -> pd.DataFrame:
-    """For these columns of the normalised matrix: each one's `program` or "", and its `program_r`."""
+    """For these columns of the normalised matrix: each one's `program` or "", and its `program_r` with the closest."""
     latent = data.latent_space.latent
     r = np.zeros((len(genes), data.units.shape[1]))
     r[:, latent.usable] = correlation(data.x.take(genes, axis=1), data.units[:, latent.usable])
     closest = np.abs(r).argmax(axis=1)
     best = r[np.arange(len(genes)), closest]
     belongs = np.abs(best) >= _MEMBER
-    return pd.DataFrame(
-        {"program": np.where(belongs, latent.names[closest], ""), "program_r": np.where(belongs, best, np.nan)}
-    )
+    return pd.DataFrame({"program": np.where(belongs, latent.names[closest], ""), "program_r": best})
 
 
 def programs_of(
@@ -59,10 +57,6 @@ def programs_of(
     tests = pd.DataFrame(columns=["unit", "statistic", "q"])
     if associations is not None:
         tests = associations[associations["trait"] == kind_of(study.outcome).as_trait(study.outcome).name]
-    tests = tests.set_index("unit").reindex(summary["unit"])
-    return replace(
-        programs,
-        summary=summary.assign(
-            outcome_statistic=tests["statistic"].to_numpy(float), outcome_q=tests["q"].to_numpy(float)
-        ),
-    )
+    tests = tests.set_index("unit")[["statistic", "q"]].astype(float).reindex(summary["unit"])
+    tests = tests.fillna({"statistic": 0, "q": 1}).add_prefix("outcome_")
+    return replace(programs, summary=summary.join(tests, on="unit"))

@@ -30,6 +30,8 @@ _LARGEST_LOG = 50
 _FLAT_SLOPE = 0.25
 _LOOSE_CORRELATION = 0.6
 _WHOLE_PROFILE = 200
+# As a share of the SD of the training levels.
+_LEVEL_SPREAD = 0.15
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,11 @@ class _Profiles:
         """1 if the values plainly rise with the training levels, -1 if they plainly fall, and otherwise 0."""
         r = float(correlation(self.logs(logged), self.training))
         least = max(_PLAIN_CORRELATION, np.tanh(z / np.sqrt(len(self.values) - 3)))
-        return int(np.sign(r)) if abs(r) > least else 0
+        return int(np.sign(r)) if abs(r) > least and not self.is_level(logged) else 0
+
+    def is_level(self, logged: bool) -> bool:
+        """Whether the genes barely differ, as centred ones do. Any correlation with the training levels is chance."""
+        return bool(self.logs(logged).std() < _LEVEL_SPREAD * self.training.std())
 
     def for_linear(self) -> float:
         """The log likelihood ratio of linear values against logs, which may run either way (Box and Cox 1964)."""
@@ -165,4 +171,5 @@ def is_centred(signature: Saved, cohort: Cohort, places: list[list[int]]) -> boo
         return around_zero
     r = float(correlation(logs, profiles.training))
     flat = r < _LOOSE_CORRELATION and r * logs.std() < _FLAT_SLOPE * profiles.training.std()
+    flat |= profiles.is_level(is_logged(cohort.scale))
     return flat and (around_zero or (len(logs) >= _WHOLE_PROFILE and r < _PLAIN_CORRELATION))

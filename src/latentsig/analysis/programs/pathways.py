@@ -26,8 +26,9 @@ _LEVEL = 0.05
 # first.
 _NEARLY_BEST = 0.6
 _REGULATION = "regulation of"
-# Two sets are redundant if they share this much of the smaller one's genes at the end.
+# A set repeats an earlier one that has this share of its genes at the end, unless the end covers so much more of it.
 _SHARED_GENES = 0.7
+_MORE_SPECIFIC = 1.3
 
 
 def end_of(weights: Array, sign: int) -> Array:
@@ -46,14 +47,18 @@ def _best_sets(end: Array, sets: Membership, genes: Array, most_p: float) -> Ite
     log_p = np.log(p[p < most_p])
     nearly_best = log_p <= _NEARLY_BEST * log_p.min(initial=0)
     coverage = overlap[passed] / sets.sizes[passed]
-    # Such a set holds much of the process itself, whose name says more.
-    coverage[np.array([_REGULATION in name.lower() for name in sets.names[passed]], bool)] = 1e-9
-    shown: list[set[int]] = []
-    for place in np.lexsort((log_p, np.where(nearly_best, coverage * log_p, 0))):
+    # A set of a process' regulators holds much of the process itself, whose name says more.
+    regulation = np.array([_REGULATION in name.lower() for name in sets.names[passed]], bool)
+    shown: list[tuple[set[int], float]] = []
+    for place in np.lexsort((coverage * log_p, regulation, ~nearly_best)):
         row = passed[place]
         members = set(hits.indices[hits.indptr[row] : hits.indptr[row + 1]])
-        if all(len(members & other) < _SHARED_GENES * len(members) for other in shown):
-            shown.append(members)
+        repeats = (
+            len(members & other) >= _SHARED_GENES * len(members) and coverage[place] < _MORE_SPECIFIC * other_coverage
+            for other, other_coverage in shown
+        )
+        if not any(repeats):
+            shown.append((members, coverage[place]))
             listed = ",".join(genes[end[sorted(members)]])
             yield sets.names[row], sets.collections[row], sets.sizes[row], overlap[row], np.exp(log_p[place]), listed
         if len(shown) == _SETS_AN_END:

@@ -6,7 +6,7 @@ import numpy as np
 
 from latentsig.core.arrays import Array
 from latentsig.models.sparse import thresholded
-from latentsig.stats.basics import normal_scores, unit_columns
+from latentsig.stats.basics import correlation, normal_scores, unit_columns
 
 # Samples x genes, and a name for the seed, give genes x units.
 Refit = Callable[[Array, str], Array]
@@ -22,12 +22,17 @@ def _strong_parts(weights: Array) -> Array:
     return thresholded(weights.astype(np.float64), _THRESHOLD)
 
 
-def _coherent(parts: Array, x: Array) -> Array:
-    """For each column of `parts`, whether its genes go together in these samples, which it was not fitted to. Two fits
-    can also agree on a single gene."""
-    z = unit_columns(normal_scores(x))
+def _standardised(x: Array) -> Array:
+    return unit_columns(normal_scores(x))
+
+
+def _coherent(parts: Array, z: Array) -> Array:
+    """For each column of `parts`, whether its genes go together in these samples, which it was not fitted to, by more
+    than any earlier column explains. Two fits can also agree on a single gene, or on a few of a stronger program's."""
+    sums = z @ parts.astype(z.dtype)
+    unexplained = 1 - np.tril(correlation(sums, sums) ** 2, -1).max(axis=1)
     expected = np.maximum(z.any(axis=0) @ parts**2, 1e-12)
-    return ((z @ parts.astype(z.dtype)) ** 2).sum(axis=0) / expected > 1 + _COHERENT_Z * np.sqrt(2 / (len(x) - 1))
+    return (sums**2).sum(axis=0) * unexplained / expected > 1 + _COHERENT_Z * np.sqrt(2 / (len(z) - 1))
 
 
 def _matches(own: Array, other: Array) -> Array:
@@ -47,7 +52,7 @@ def recurrence(weights: Array, x: Array, groups: Array, refit: Refit, random: np
     """From 0 to 1: how well a unit's matches in two halves of the patients agree with each other, and with it.
 
     The halves are fitted apart, so what they share is not the noise of these samples. It is 0 unless each
-    match's genes go together in the other half, and NaN with too few patients.
+    match's genes go together in the other half, and NaN with too few patients. The strongest units come first.
     """
     patients = random.permutation(np.unique(groups))
     if len(patients) < 2 * _FEWEST_TO_REFIT:
@@ -56,7 +61,8 @@ def recurrence(weights: Array, x: Array, groups: Array, refit: Refit, random: np
     own = _strong_parts(weights)
     of_first = _matches(own, _strong_parts(refit(x[first], "first")))
     of_second = _matches(own, _strong_parts(refit(x[~first], "second")))
-    return _agreement(own, of_first, of_second) * (_coherent(of_first, x[~first]) & _coherent(of_second, x[first]))
+    coherent = _coherent(of_first, _standardised(x[~first])) & _coherent(of_second, _standardised(x[first]))
+    return _agreement(own, of_first, of_second) * coherent
 
 
 def found_in(weights: Array, cohorts: Sequence[Array], refit: Refit, least: float) -> Array:
@@ -72,7 +78,7 @@ def found_in(weights: Array, cohorts: Sequence[Array], refit: Refit, least: floa
     alike = (by_unit @ by_unit.transpose(0, 2, 1) >= least) & ~np.eye(len(matches), dtype=bool)
     close = with_own >= least
     # Cohorts x other cohorts x units.
-    holds = np.array([_coherent(np.hstack(matches), x).reshape(len(matches), -1) for x in cohorts])
+    holds = np.array([[_coherent(parts, z) for parts in matches] for z in map(_standardised, cohorts)])
     alike &= holds.transpose(2, 0, 1)
     found = close & (alike & close.T[:, None]).any(axis=2).T
     return np.where(found.any(axis=0), found, close & (with_own == with_own.max(axis=0)))

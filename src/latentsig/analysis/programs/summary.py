@@ -112,12 +112,15 @@ def _traits(associations: pd.DataFrame | None, unit: str) -> str:
 
 
 def _reproducibility(evidence: Evidence, recipe: Recipe) -> dict[str, Array]:
-    weights = evidence.latent.weights
+    order = np.argsort(-evidence.latent.variances, kind="stable")
+    back = np.argsort(order)
+    weights = evidence.latent.weights[:, order]
     least = recipe.units.min_recurrence
-    agreement = recurrence(weights, evidence.x, evidence.groups, evidence.refit, generator(recipe.seed, "halves"))
+    random = generator(recipe.seed, "halves")
+    agreement = recurrence(weights, evidence.x, evidence.groups, evidence.refit, random)[back]
     if not evidence.cohorts:
         return {"recurrence": agreement, "recurs": agreement >= least}
-    found = found_in(weights, list(evidence.cohorts.values()), evidence.refit, least)
+    found = found_in(weights, list(evidence.cohorts.values()), evidence.refit, least)[:, back]
     names = np.array(list(evidence.cohorts), object)
     return {
         "recurrence": agreement,
@@ -127,16 +130,25 @@ def _reproducibility(evidence: Evidence, recipe: Recipe) -> dict[str, Array]:
     }
 
 
+def _unclaimed(flagged: Array) -> Array:
+    """Marks the genes that lead none of these units."""
+    free = np.ones(len(flagged), bool)
+    for weights in flagged.T:
+        for sign in ENDS.values():
+            free[end_of(weights, sign)] = False
+    return free
+
+
 def describe_programs(
     evidence: Evidence, associations: pd.DataFrame | None, collections: Sequence[GeneSets], recipe: Recipe
 ) -> Programs:
-    """A flagged unit gets no pathways, since they would pass for its meaning."""
+    """A flagged unit gets no pathways, since they would pass for its meaning, and its genes name no other unit."""
     latent = evidence.latent
     names = latent.names
     labels = evidence.labels
     samples = evidence.units.index.to_numpy(object)
     flags, flagged_as = flag_units(latent.weights, labels, evidence.units.to_numpy(), samples, evidence.technical)
-    plain = pd.DataFrame(latent.weights, labels, names).loc[:, flags == ""]
+    plain = pd.DataFrame(latent.weights, labels, names).loc[_unclaimed(latent.weights[:, flags != ""]), flags == ""]
     pathways = unit_pathways(plain, collections, recipe.enrichment)
 
     rows = []
