@@ -18,10 +18,11 @@ class Task:
     column: str
     levels: str | None = None
     where: str | None = None
+    folder: str = "cohorts"
 
     @property
     def files(self):
-        folder = DATA / "cohorts" / self.cohort
+        folder = DATA / self.folder / self.cohort
         return folder / "expression.tsv.gz", folder / "samples.tsv"
 
     @property
@@ -53,4 +54,5 @@ STAGED = {
     "lung": Task("tcga_luad_lncrna", "stage", "normal,I,II,III"),
     "liver": Task("nafld_gse135251", "stage", "control,F0,F1,F2,F3,F4"),
     "endometrium": Task("cptac_endometrial", "grade", "normal,G1,G2,G3"),
+    "bladder": Task("GSE1827", "stage", "Ta,T1,T2,T3,T4", folder="families/bladder"),
 }

@@ -20,6 +20,7 @@ DATA = Path(__file__).parents[1] / "src" / "latentsig" / "data"
 DEMO_GENES = 12_500
 FAMILY_COHORTS = 5
 FAMILY_GENES = 3000
+LIVER_GENES = {"protein_coding": 4000, "lncRNA": 1000}
 
 
 def save(table, name, **options):
@@ -104,7 +105,22 @@ def build_family(public):
     pd.DataFrame(rows, columns=["name", "expression", "samples"]).to_csv(folder / "cohorts.tsv", sep="\t", index=False)
 
 
+def build_liver(public):
+    """Of each biotype, the genes that vary most among those with a median of 10 reads. No clinical column is looked
+    at."""
+    source = public / "cohorts" / "nafld_gse135251"
+    counts = pd.read_csv(source / "expression.tsv.gz", sep="\t", index_col=0)
+    expressed = counts[counts.median(axis=1) >= 10]
+    spread = np.log2((expressed + 0.5) / expressed.sum()).std(axis=1)
+    biotypes = pd.read_csv(DATA / "gencode_genes.tsv.gz", sep="\t", index_col="id")["biotype"].reindex(spread.index)
+    kept = pd.concat([spread[biotypes == biotype].nlargest(size) for biotype, size in LIVER_GENES.items()])
+    (DATA / "liver").mkdir(exist_ok=True)
+    save(counts.loc[kept.index.sort_values()], "liver/expression.tsv.gz")
+    shutil.copyfile(source / "samples.tsv", DATA / "liver" / "samples.tsv")
+
+
 if __name__ == "__main__":
     build_gene_tables(Path(sys.argv[1]))
     build_demo(sys.argv[2])
     build_family(Path(sys.argv[3]))
+    build_liver(Path(sys.argv[3]))

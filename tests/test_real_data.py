@@ -148,6 +148,13 @@ def test_the_published_filter_on_lung():
     }
 
 
+def test_the_livers_progressive_genes_replicate():
+    task = STAGED["liver"]
+    second = {"validate": SECOND[0], "validate_samples": SECOND[1], "validate_stage": "fibrosis"}
+    found = latentsig.trend(*task.files, stage=task.column, levels=task.levels, **second)
+    assert found.replication["replicated"].sum() >= 700
+
+
 def test_fibrosis_models_carry_over_to_a_second_cohort():
     task = TUNED_ON["fibrosis"]
     staged = latentsig.trend(

@@ -7,7 +7,7 @@ from typing import Any
 from latentsig.analysis.cohorts.family import Family, gather_family
 from latentsig.analysis.cohorts.genes import with_common_names
 from latentsig.analysis.cohorts.members import Member, for_each
-from latentsig.analysis.common.inputs import NamedColumns
+from latentsig.analysis.common.inputs import NamedColumns, held_columns
 from latentsig.analysis.predict.inputs import judged_by_one_score, outcome_for
 from latentsig.api.inputs import CohortSource
 from latentsig.api.run import Run
@@ -50,20 +50,6 @@ def _source_of(entry: CohortEntry, general: CohortSource) -> CohortSource:
     )
 
 
-def _own_columns(clinical: Clinical, named: NamedColumns) -> NamedColumns:
-    """The named columns, less those that this cohort lacks."""
-    held = {fold(name) for name in (*clinical.table, *clinical.conflicts)}
-    for name in named.in_model:
-        if fold(name) not in held:
-            clinical.journal.decide(f'There is no column "{name}", so nothing is adjusted for it here.')
-    return replace(
-        named,
-        covariates=[name for name in listed(named.covariates) if fold(name) in held],
-        batch=named.batch if fold(named.batch or "") in held else None,
-        ignore=[name for name in listed(named.ignore) if fold(name) in held],
-    )
-
-
 def _require_somewhere(members: Sequence[Member], named: NamedColumns) -> None:
     held = {fold(name) for member in members for name in (*member.named.in_model, *listed(member.named.ignore))}
     for name in (*named.in_model, *listed(named.ignore)):
@@ -90,7 +76,7 @@ class CohortSet:
             source = _source_of(entry, general)
             cohort, clinical = reader(source, Journal())
             own = replace(named, where=source.where, event=_either(entry.event, named.event))
-            return Member(entry.name, cohort, clinical, _own_columns(clinical, own))
+            return Member(entry.name, cohort, clinical, held_columns(clinical, own))
 
         entries = read_cohort_list(cohorts, run.journal)
         members = for_each(read_one, entries, runner=run.runner, label="Reading cohorts")

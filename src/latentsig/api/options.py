@@ -89,6 +89,7 @@ Recipe = Annotated[RecipeSource, Option("RECIPE", "default, published or a TOML 
 RandomPanels = Annotated[
     int | None, Option("N", "Random gene panels to compare with. Default: 1000."), Overrides("evaluation.random_panels")
 ]
+FormulaGenes = Annotated[int | None, Option("N", "Genes in the formula. Default: 20."), Overrides("formula.genes")]
 Device = Annotated[str, Option("DEVICE", "Where autoencoders train: cpu (default) or gpu.")]
 Scheduler = Annotated[str | None, Option("ADDRESS", "Run on this Dask scheduler.")]
 Seed = Annotated[int | None, Option("N", "One seed gives one result. Default: 0."), Overrides("seed")]

@@ -196,7 +196,6 @@ class TrendSettings(Settings, frozen=True):
     rho: Positive
     veto: Share
     kappa: Share
-    variance_floor: Share
     published_q: Share
     published_headline: bool
     score_genes: Size

@@ -10,12 +10,26 @@ from latentsig.models.encoding import activate, encode
 _RIDGE = 1.0
 # Keeps the cuts in order.
 _SMALLEST_GAP = 1e-3
+# So far beyond the outer cuts, an end stage is the likeliest.
+_FAR_OUT = 10
+_BISECTIONS = 40
 
 
 def stage_probabilities(scores: Array, cuts: Array) -> Array:
     edges = np.concatenate([[-np.inf], cuts, [np.inf]])
     beyond = activate("sigmoid", scores[:, None] - edges)
     return -np.diff(beyond, axis=1)
+
+
+def call_boundaries(cuts: Array) -> Array:
+    """The scores at which the likeliest stage passes each one. Two are equal where a stage is never the likeliest."""
+    low = np.full(len(cuts), cuts[0] - _FAR_OUT)
+    high = np.full(len(cuts), cuts[-1] + _FAR_OUT)
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        passed = stage_probabilities(middle, cuts).argmax(axis=1) > np.arange(len(cuts))
+        low, high = np.where(passed, low, middle), np.where(passed, middle, high)
+    return high
 
 
 def fit_ordinal(x: Array, codes: Array) -> tuple[Array, Array]:

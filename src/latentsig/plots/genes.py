@@ -110,6 +110,19 @@ def profiles(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def replication(table: pd.DataFrame) -> Figure:
+    """`first` is each gene's slope in the first cohort."""
+    figure, axes = canvas()
+    for replicated, colour in ((False, GREY), (True, BLUE)):
+        own = table[table["replicated"] == replicated]
+        points(axes, own["first"], own["slope"], colour, len(table))
+    axes.axhline(0, color=DARK, linewidth=0.6)
+    axes.axvline(0, color=DARK, linewidth=0.6)
+    axes.set(xlabel="Slope in the first cohort (log2 a stage)", ylabel="Slope in the second cohort")
+    axes.legend(handles=[Patch(color=BLUE, label="Replicated"), Patch(color=GREY, label="Not replicated")])
+    return figure
+
+
 def counts(named: dict[str, float], label: str, marked: str = "") -> Figure:
     figure, axes = canvas(max(2.6, 0.9 + 0.24 * len(named)))
     shades = [BLUE if marked in (name, "") else GREY for name in named]

@@ -1,9 +1,12 @@
-"""The formula's part of a `discover` report."""
+"""The formula's part of a report."""
 
 from functools import partial
 
+import pandas as pd
+
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.result import Discovery
+from latentsig.core.cohort import Trait
 from latentsig.core.signature import Formula
 from latentsig.plots import performance
 from latentsig.report import wording
@@ -31,9 +34,8 @@ def _line(saved: Formula, output: int) -> str:
     return f"{slope:.4g} x sum {'-' if intercept < 0 else '+'} {abs(intercept):.4g}"
 
 
-def _rule(found: Discovery, saved: Formula) -> str:
+def _rule(outcome: Trait, saved: Formula) -> str:
     """How a sum becomes an answer."""
-    outcome = found.outcome
     kind = kind_of(outcome)
     groups = [f"{group} risk" for group in kind.risk_groups] or outcome.levels
     if kind.is_nominal:
@@ -43,6 +45,23 @@ def _rule(found: Discovery, saved: Formula) -> str:
         return f"The predicted {outcome.name} is {_line(saved, 0)}."
     steps = ", ".join(f"{group} above {cut:.3f}" for group, cut in zip(groups[1:], saved.cuts, strict=True))
     return f"The call is {groups[0]} for the lowest sums, and {steps}."
+
+
+def printed_formula(outcome: Trait, saved: Formula, example: pd.DataFrame, caption: str) -> list[Block]:
+    rule = _rule(outcome, saved)
+    if saved.centred:
+        rule += " The training values were centred, so in other data this needs known controls."
+    column = f" for {outcome.levels[0]}" if kind_of(outcome).is_nominal else ""
+    total = example["product"].sum()
+    return [
+        f"{_USE} {rule}",
+        Table("formula", caption, unfolded=True),
+        Table(
+            "formula_example",
+            f"A worked example{column}, on made-up values. The products add up to {total:.3f}.",
+            unfolded=True,
+        ),
+    ]
 
 
 def formula_blocks(found: Discovery) -> list[Block]:
@@ -63,21 +82,8 @@ def formula_blocks(found: Discovery) -> list[Block]:
         )
     if formula.verdict in ("none", "confounded"):
         return [tested]
-    rule = _rule(found, saved)
-    if saved.centred:
-        rule += " The training values were centred, so in other data this needs known controls."
-    column = f" for {found.outcome.levels[0]}" if kind_of(found.outcome).is_nominal else ""
-    total = formula.example["product"].sum()
-    return [
-        tested,
-        f"{_USE} {rule}",
-        Table("formula", "The formula. Stability is the share of folds whose own formula had the gene.", unfolded=True),
-        Table(
-            "formula_example",
-            f"A worked example{column}, on made-up values. The products add up to {total:.3f}.",
-            unfolded=True,
-        ),
-    ]
+    caption = "The formula. Stability is the share of folds whose own formula had the gene."
+    return [tested, *printed_formula(found.outcome, saved, formula.example, caption)]
 
 
 def compared_blocks(found: Discovery) -> list[Block]:

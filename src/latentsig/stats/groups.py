@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import chdtri, stdtr, stdtrit
 
 from latentsig.core.arrays import Array, blocks
 from latentsig.stats.moderation import moderate
@@ -165,23 +165,34 @@ class Contrast:
         return self.estimate / self.error
 
     @property
+    def interval(self) -> tuple[Array, Array]:
+        """At 95%."""
+        margin = self.error * stdtrit(self.df, 0.975)
+        return self.estimate - margin, self.estimate + margin
+
+    @property
     def p(self) -> Array:
         """Two-sided."""
         return np.maximum(2 * stdtr(self.df, -np.abs(self.t)), np.finfo(float).tiny)
 
 
-def _typical(variances: Array) -> float:
-    return np.median(variances[variances > 0]) if variances.any() else 1.0
+def _typical(variances: Array, df: Array) -> float:
+    """The median variance, corrected for that of a chi-square lying under its mean."""
+    if not variances.any():
+        return 1.0
+    freedom = np.median(df)
+    return float(np.median(variances[variances > 0]) * freedom / chdtri(freedom, 0.5))
 
 
-def _group_variances(fit: GroupFit, trend: bool) -> tuple[Array, Array]:
-    """Each gene's variance in each group, and its degrees of freedom, both as genes x groups.
+def _group_variances(fit: GroupFit, trend: bool) -> tuple[Array, Array, Array]:
+    """As genes x groups: each gene's own variance in each group, its degrees of freedom, and the variance if groups
+    differ only by a factor that all genes share.
 
-    A gene's variance in the other groups predicts that in this one up to a ratio, and it is the ratio that is
+    A gene's variance in the other groups predicts its own in this one up to a ratio, and it is the ratio that is
     moderated. So a small group borrows as much from the others as the data show it can.
     """
     variances = fit.squares / fit.freedom
-    typical = np.array([_typical(column) for column in variances.T])
+    typical = np.array([_typical(*pair) for pair in zip(variances.T, fit.freedom.T, strict=True)])
     unmixed = np.linalg.lstsq(fit.mixing, typical)[0]
     understated = np.clip(unmixed / typical, 1, _MOST_UNDERSTATED)
     relative_squares = fit.squares / typical
@@ -197,27 +208,33 @@ def _group_variances(fit: GroupFit, trend: bool) -> tuple[Array, Array]:
         level = fit.means[:, k] if trend else None
         ratio, df[:, k] = moderate(variances[:, k] / elsewhere, fit.freedom[:, k], level)
         moderated[:, k] = ratio * elsewhere * understated[k]
-    return moderated, df
+    common, _ = moderate(relative_squares.sum(axis=1) / fit.df, fit.df, overall_level)
+    return moderated, df, common[:, None] * typical * understated
 
 
 class Contrasts:
     """Moderated t-tests. With `trend`, the prior variance depends on a gene's level.
 
-    With a `floor`, each group gets a variance of its own, and a contrast takes its Welch variance, on Satterthwaite's
-    degrees of freedom, but at least that share of its pooled one. Pooling alone fails when a small group varies more;
-    Welch alone fails when a small group of skewed values happens to vary less.
+    With `unequal` variances, a contrast takes the larger of two, and so is valid if either model holds: Welch's, from
+    the gene's own variance in each group, or that of groups which differ by a factor common to all genes. The second
+    alone fails when a gene varies more in a small group; the first when a small, skewed group happens to vary less.
 
     `patients` marks samples that may be correlated. That mostly cancels in a contrast, for which no credit is taken;
     where it would add variance, the correlation is taken to be 1.
     """
 
-    def __init__(self, fit: GroupFit, trend: bool, floor: float | None = None, patients: Array | None = None) -> None:
+    def __init__(self, fit: GroupFit, trend: bool, unequal: bool = False, patients: Array | None = None) -> None:
         self._fit = fit
-        self._floor = floor
+        self._unequal = unequal
         self._patients = patients
         self._pooled, self._df = moderate(fit.variances, fit.df, fit.average if trend else None)
-        if floor is not None:
-            self._own, self._own_df = _group_variances(fit, trend)
+        if unequal:
+            self._own, self._own_df, self._proportional = _group_variances(fit, trend)
+
+    @property
+    def deviations(self) -> Array:
+        """Each gene's moderated SD within groups."""
+        return np.sqrt(np.maximum(self._pooled, 1e-100))
 
     def test(self, contrast: Array) -> Contrast:
         """t = c'm / sqrt(s^2 c'(X'WX)^-1 c), for the group means m and the moderated variance s^2 (Smyth 2004)."""
@@ -225,12 +242,12 @@ class Contrasts:
         variance = self._pooled * (fit.unscaled @ contrast @ contrast)
         df = self._df
         weights = contrast @ fit.influence
-        if self._floor is not None:
-            squared_weights = np.bincount(fit.codes, weights**2)
-            parts = np.maximum(self._own, 1e-100) * squared_weights / np.maximum(fit.observed, 1e-9)
+        if self._unequal:
+            shares = np.bincount(fit.codes, weights**2) / np.maximum(fit.observed, 1e-9)
+            parts = np.maximum(self._own, 1e-100) * shares
             welch = parts.sum(axis=1)
             satterthwaite = welch**2 / (parts**2 / self._own_df).sum(axis=1)
-            variance = np.maximum(self._floor * variance, welch)
+            variance = np.maximum(welch, (self._proportional * shares).sum(axis=1))
             df = np.minimum(df, satterthwaite)
         if self._patients is not None:
             by_patient = np.bincount(self._patients, weights)

@@ -45,6 +45,13 @@ def overall_metric(outcome: Trait, metrics: Array) -> Array:
     return kind.unstabilised(_pooled(outcome, np.nan_to_num(metrics, nan=kind.chance)).effect)
 
 
+def pooled_z(outcome: Trait, metrics: Array) -> float:
+    """How many standard errors the cohorts' pooled metric lies above chance."""
+    kind = kind_of(outcome)
+    pooled = _pooled(outcome, metrics)
+    return float((pooled.effect - kind.stabilised(np.array(kind.chance))) / pooled.widened_error)
+
+
 def pooled_performance(outcome: Trait, metrics: Array) -> Performance:
     """From the metric in each of the outcome's cohorts."""
     kind = kind_of(outcome)

@@ -1,6 +1,6 @@
 """The clinical columns that options name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
@@ -29,6 +29,20 @@ class NamedColumns:
         if self.batch:
             names.append(self.batch)
         return names
+
+
+def held_columns(clinical: Clinical, named: NamedColumns) -> NamedColumns:
+    """The named columns, less those that this cohort lacks."""
+    held = {fold(name) for name in (*clinical.table, *clinical.conflicts)}
+    for name in named.in_model:
+        if fold(name) not in held:
+            clinical.journal.decide(f'There is no column "{name}", so nothing is adjusted for it here.')
+    return replace(
+        named,
+        covariates=[name for name in listed(named.covariates) if fold(name) in held],
+        batch=named.batch if fold(named.batch or "") in held else None,
+        ignore=[name for name in listed(named.ignore) if fold(name) in held],
+    )
 
 
 def _distinct_columns(clinical: Clinical, names: Names) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from latentsig.analysis.common.confounders import Suspect, announce, suspects_among
 from latentsig.analysis.common.covariates import covariate_matrix
@@ -12,6 +11,7 @@ from latentsig.analysis.common.outcomes import kind_of, stratified_folds
 from latentsig.analysis.common.replicates import counting_patients_once
 from latentsig.analysis.common.sample_qc import naming_patients, screen_samples
 from latentsig.analysis.common.technical_measures import measured_columns
+from latentsig.analysis.discover.formula.data import noncoding_minority
 from latentsig.analysis.discover.inputs import Question
 from latentsig.analysis.discover.study import Study
 from latentsig.analysis.discover.tables.compared import Applied, apply_published
@@ -21,12 +21,9 @@ from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import derive
-from latentsig.genes.bundled import gencode_genes
 from latentsig.genes.identifiers import is_ribosomal
 
 _FEWEST_FOR_REGRESSION = 12
-# A whole annotation is about a third protein-coding.
-_CODING_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -55,14 +52,6 @@ def _eligible_genes(cohort: Cohort, question: Question, recipe: Recipe) -> Array
     return eligible
 
 
-def _noncoding_minority(symbols: Array) -> Array | None:
-    """The genes that are known not to code for a protein; None where they are what the matrix is about."""
-    known = gencode_genes()
-    names = pd.Index(symbols)
-    coding = names.isin(known["symbol"][known["biotype"] == "protein_coding"])
-    return np.asarray(names.isin(known["symbol"]) & ~coding) if coding.mean() > _CODING_SHARE else None
-
-
 def _can_be_regressed(trait: Trait) -> bool:
     values = trait.values[trait.known]
     return kind_of(trait).is_quantity and len(values) >= _FEWEST_FOR_REGRESSION and np.ptp(values) > 0
@@ -84,7 +73,7 @@ def study_of(cohort: Cohort, question: Question, recipe: Recipe, device: str) ->
         covariates=covariate_matrix(question.with_outcome(*question.covariates), outcome),
         guide=question.guide.values[rows] if question.guide else None,
         traits=tuple(filter(_can_be_regressed, question.with_outcome(*question.traits))),
-        noncoding=_noncoding_minority(cohort.symbols),
+        noncoding=noncoding_minority(cohort.symbols),
     )
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from latentsig.analysis.cohorts.family import Family
 from latentsig.analysis.discover.cross_validation import CrossValidation, cross_validate, repeated_folds
 from latentsig.analysis.discover.design import Design, design_study
@@ -43,7 +45,10 @@ def _search(
     of_formula = assessments[FORMULA]
     data = training.data
     fit = scores.signature
-    formula = export_formula(scores.formula, validation, of_formula.verdict)
+    rows, predictions = validation.pooled(FORMULA)
+    sums = np.vstack([fold.formula_sums for fold in validation.folds])
+    formula = export_formula(scores.formula, validation.outcome.take(rows), sums, predictions, of_formula.verdict)
+    stability = np.mean([np.isin(scores.formula.columns, fold.formula_genes) for fold in validation.folds], axis=0)
     corrected = None if study.batches is None else question.batch
     model = export_model(cohort, data, fit, validation, assessment.verdict, corrected, formula)
     candidates = candidate_table(cohort, data, fit, validation)
@@ -55,7 +60,7 @@ def _search(
         predictions=prediction_table(validation, headline, cohort.samples),
         model=model,
         formula=FormulaResult(
-            table=formula_table(cohort, scores.formula, validation),
+            table=formula_table(cohort, scores.formula).assign(stability=stability),
             example=worked_example(cohort, scores.formula),
             predictions=prediction_table(validation, FORMULA, cohort.samples),
             verdict=of_formula.verdict,

@@ -58,6 +58,12 @@ def training_data(latent_space: LatentSpace, x: Rows) -> TrainingData:
     return TrainingData(latent_space, x, latent_space.latent.units(x), sums_of_squares(x))
 
 
+def without_units(normaliser: Normaliser, x: Rows) -> TrainingData:
+    none = np.empty(0, np.intp)
+    latent = LatentUnits(none, Encoder((), "linear"), np.empty((0, 0)), np.empty(0), none)
+    return TrainingData(LatentSpace(normaliser, latent), x, np.empty((len(x), 0)), sums_of_squares(x))
+
+
 def _distinct(units: Array, variances: Array, settings: UnitSettings) -> Array:
     """Each set of near copies is represented by its most variable member."""
     alike = np.abs(correlation(units, units)) > settings.merge_above

@@ -7,22 +7,26 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from latentsig.analysis.common.linear_model import Comparison
+from latentsig.analysis.common.outcomes.levels import confusion_table
+from latentsig.analysis.common.performance import Diagnostics
 from latentsig.analysis.common.replicates import patient_means
+from latentsig.analysis.discover.formula.data import RawSamples
+from latentsig.analysis.trend.formula import TestedSums, among_disease_stages, fit_stage_formula
 from latentsig.analysis.trend.gene_tests import shapes_of
 from latentsig.analysis.trend.result import HeldOut
-from latentsig.analysis.trend.stage_score import fit_scorer
+from latentsig.analysis.trend.stage_score import fit_scorer, score_size
+from latentsig.analysis.trend.training import GeneOrder, StagedSamples
 from latentsig.core.arrays import Array
 from latentsig.core.errors import InputError
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import generator
-from latentsig.core.signature import Verdict
-from latentsig.models.ordinal import stage_features
+from latentsig.models.ordinal import stage_features, stage_probabilities, stage_scores
 from latentsig.models.vae import COLLAPSED_BELOW
 from latentsig.preprocess.normalise import normalise
 from latentsig.stats.association import slope_test, welch_difference
 from latentsig.stats.resampling import assign_folds
 
-SCORES = ("mean z-score", "VAE posterior mean")
+SCORES = ("mean z-score", "VAE posterior mean", "formula")
 _FEWEST_TO_HALVE = 4
 _FEWEST_TO_TRAIN = 2
 
@@ -66,12 +70,19 @@ def validate_held_out(comparison: Comparison, wanted: Array, recipe: Recipe, dev
     except InputError:
         # Half the patients can be too few for the covariates, though all of them were not.
         return None
-    scorer = fit_scorer(training, tested, wanted[tested.genes], recipe.trend.score_genes, recipe, device)
+    samples = StagedSamples.of(training, recipe)
+    order = GeneOrder.of(tested, wanted)
+    scorer = fit_scorer(samples, order, score_size(order, recipe.trend.score_genes), recipe, device)
+    formula = fit_stage_formula(samples, order, recipe.formula)
     cohort = comparison.cohort
     x = normalise(scorer.normaliser, cohort.values, rows, columns=scorer.places)
-    scores = stage_features(scorer.model, x)[:, : len(SCORES)]
+    raw = RawSamples(cohort.values, rows, scorer.normaliser.kept, cohort.scale)
+    sums = formula.centred_sums([raw])
+    scores = np.hstack([stage_features(scorer.model, x)[:, : len(SCORES) - 1], sums])
 
-    codes = comparison.levels.codes[rows]
+    stage = comparison.levels.take(rows)
+    calls = stage_probabilities(stage_scores(scorer.model, x), scorer.model.cuts).argmax(axis=1)
+    codes = stage.codes
     covariates = np.empty((len(rows), 0)) if comparison.covariates is None else comparison.covariates[rows]
     first, means = patient_means(cohort.groups[rows], codes, np.hstack([scores, covariates]))
     mean_scores, mean_covariates = np.hsplit(means, [len(SCORES)])
@@ -88,12 +99,7 @@ def validate_held_out(comparison: Comparison, wanted: Array, recipe: Recipe, dev
         scores=table.assign(**dict(zip(SCORES, scores.T, strict=True))),
         divergence=scorer.divergence,
         collapsed=scorer.divergence < COLLAPSED_BELOW,
+        classifier=Diagnostics(confusion=confusion_table(stage, calls)),
+        formula_sums=TestedSums(stage, sums),
+        formula_performance=among_disease_stages(stage.take(first), mean_scores[:, -1]),
     )
-
-
-def stage_verdict(comparison: Comparison, held_out: HeldOut | None) -> Verdict:
-    if held_out is None:
-        return "untested"
-    if not held_out.passed:
-        return "none"
-    return "confounded" if comparison.inseparable else "signature"

@@ -1,22 +1,30 @@
-"""The stages, the genome and the second cohort of `trend`."""
+"""The stages and the genome of `trend`."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
-from latentsig.analysis.predict.inputs import Request, outcome_for
-from latentsig.analysis.predict.run import predict
-from latentsig.analysis.trend.result import Trends
+from latentsig.analysis.trend.regulation import RegulationSources
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, choose
-from latentsig.core.parallel import Runner
-from latentsig.core.recipe import Recipe
+from latentsig.core.journal import Journal
 from latentsig.genes.bundled import gencode_genes
 from latentsig.io.knowledge.annotation import Annotation
-from latentsig.io.samples.columns import Clinical, Names, listed
-from latentsig.io.samples.outcome import read_outcome, require_evident_order
+from latentsig.io.samples.columns import Names, listed
+from latentsig.io.samples.outcome import require_evident_order
 
 _FEWEST_STAGES = 3
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What is asked besides the stages. `second` is a cohort to validate in, and `forests` are genes to draw."""
+
+    biotype: str | None
+    sources: RegulationSources
+    second: Cohort | None
+    forests: tuple[str, ...]
 
 
 def check_order(levels: Names, kind: str | None) -> None:
@@ -27,16 +35,18 @@ def check_order(levels: Names, kind: str | None) -> None:
         choose("--kind", kind, ["ordered"])
 
 
-def stages_of(clinical: Clinical, column: str, levels: Names) -> Trait:
-    too_few = f'A trend in "{column}" needs three levels or more, baseline first. For two, use latentsig differential.'
-    if 0 < len(listed(levels)) < _FEWEST_STAGES:
-        raise InputError(too_few)
-    stages = read_outcome(clinical, column, levels, kind="ordered")
-    if len(stages.levels) < _FEWEST_STAGES:
-        raise InputError(too_few)
-    if levels is None:
-        clinical.journal.decide(f'The levels of "{stages.name}" are taken in the order {", ".join(stages.levels)}.')
-    return stages
+def check_count(levels: Sequence[str], column: str) -> None:
+    if 0 < len(levels) < _FEWEST_STAGES:
+        raise InputError(
+            f'A trend in "{column}" needs three levels or more, baseline first. For two, use latentsig differential.'
+        )
+
+
+def check_stages(stages: Trait, named: Names, journal: Journal) -> None:
+    """`named` are the levels that the user gave, if any."""
+    check_count(stages.levels or [""], stages.name)
+    if named is None:
+        journal.decide(f'The levels of "{stages.name}" are taken in the order {", ".join(stages.levels)}.')
 
 
 def genome_of(annotation: Annotation | None) -> pd.DataFrame:
@@ -47,12 +57,3 @@ def genome_of(annotation: Annotation | None) -> pd.DataFrame:
     if "start" in own:
         return own
     return own[own["biotype"] != ""].combine_first(gencode_genes())
-
-
-def with_second_cohort(
-    found: Trends, cohort: Cohort, clinical: Clinical, column: str, levels: Names, recipe: Recipe, runner: Runner
-) -> Trends:
-    """`found`, with its stage model tested against the stages of another cohort."""
-    stages = outcome_for(found.model, clinical, column, levels, None)
-    external = predict(found.model, cohort, Request(stages, adapt=None), recipe, runner, clinical.journal)
-    return replace(found, external=external)

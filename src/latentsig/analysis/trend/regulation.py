@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from latentsig.analysis.common.linear_model import Comparison
 from latentsig.analysis.enrich.run import annotated_genes, enrich_lists
 from latentsig.analysis.trend.result import Targets
 from latentsig.core.arrays import Array, largest
-from latentsig.core.cohort import Cohort, GeneSets
+from latentsig.core.cohort import Cohort, GeneSets, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.recipe import Recipe
 from latentsig.genes.identifiers import to_symbols
@@ -45,16 +44,15 @@ class _TargetRow(NamedTuple):
     evidence: str
 
 
-def _coexpressed(comparison: Comparison, genes: Array, partners: Cohort, recipe: Recipe) -> list[_TargetRow]:
+def _coexpressed(cohort: Cohort, stage: Trait, genes: Array, partners: Cohort, recipe: Recipe) -> list[_TargetRow]:
     """Correlation within stages: across them, any two genes that progress would correlate."""
-    cohort = comparison.cohort
     shared, ours, theirs = np.intersect1d(cohort.samples, partners.samples, return_indices=True)
     if len(shared) < _FEWEST_SHARED:
         raise InputError(
             f"{partners.source} shares {len(shared)} samples with the analysis; co-expression needs {_FEWEST_SHARED}. "
             f"It has {examples(partners.samples)}; the analysis has {examples(cohort.samples)}. Use the same ids."
         )
-    codes = comparison.levels.codes[ours]
+    codes = stage.codes[ours]
 
     def within_stages(source: Cohort, rows: Array) -> tuple[Array, Array]:
         fitted, x = fit_and_normalise(source.values, rows, source.scale, recipe.preprocess.gene_wise())
@@ -96,13 +94,14 @@ def _neighbours(cohort: Cohort, genes: Array, genome: pd.DataFrame, window: int)
     ]
 
 
-def _targets(comparison: Comparison, genes: Array, sources: RegulationSources, recipe: Recipe) -> list[_TargetRow]:
-    cohort = comparison.cohort
+def _targets(
+    cohort: Cohort, stage: Trait, genes: Array, sources: RegulationSources, recipe: Recipe
+) -> list[_TargetRow]:
     if sources.regulation is not None:
         return _listed(cohort.labels[genes], sources.regulation)
     found = _neighbours(cohort, genes, sources.genome, recipe.trend.neighbour_window)
     if sources.partners:
-        found += _coexpressed(comparison, genes, sources.partners, recipe)
+        found += _coexpressed(cohort, stage, genes, sources.partners, recipe)
     return found
 
 
@@ -151,12 +150,11 @@ def _possible_targets(sources: RegulationSources) -> Array:
 
 
 def annotate(
-    comparison: Comparison, headline: pd.DataFrame, measured: Array, sources: RegulationSources, recipe: Recipe
+    cohort: Cohort, stage: Trait, headline: pd.DataFrame, measured: Array, sources: RegulationSources, recipe: Recipe
 ) -> Targets:
     """`measured` are the tested genes, the background for the headline genes' own enrichment."""
-    cohort = comparison.cohort
     genes = pd.Index(cohort.genes).get_indexer(headline["gene"])
-    found = pd.DataFrame(_targets(comparison, genes, sources, recipe), columns=_TargetRow._fields)
+    found = pd.DataFrame(_targets(cohort, stage, genes, sources, recipe), columns=_TargetRow._fields)
     regulators = headline[["gene", "symbol", "direction"]].iloc[found.pop("row").to_numpy(int)].reset_index(drop=True)
     targets = pd.concat([regulators, found], axis=1)
     labels = cohort.labels[genes]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from latentsig.analysis.common.linear_model import Comparison
 from latentsig.analysis.trend.gene_tests import TrendTests
 from latentsig.core.arrays import Array
+from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.recipe import Recipe
 from latentsig.stats.monotone import LABELS
 
@@ -18,7 +18,7 @@ _DIRECTIONS = np.array(["", "up", "down"], object)
 
 @dataclass(frozen=True)
 class TrendTables:
-    """`called` marks the headline's genes among the tested ones."""
+    """`called` are the headline's genes, as the cohort's columns."""
 
     trends: pd.DataFrame
     headline: pd.DataFrame
@@ -26,10 +26,11 @@ class TrendTables:
     called: Array
 
 
-def _trend_table(comparison: Comparison, tested: TrendTests, calls: Array, biotypes: Array) -> pd.DataFrame:
+def _trend_table(cohort: Cohort, stage: Trait, tested: TrendTests, calls: Array, biotypes: Array) -> pd.DataFrame:
     """In the order of `tested.genes`."""
-    levels = comparison.levels.levels
+    levels = stage.levels
     means = tested.means
+    low, high = tested.shapes.slope.interval
     columns = {
         "biotype": biotypes[tested.genes],
         "label": tested.labels,
@@ -39,23 +40,29 @@ def _trend_table(comparison: Comparison, tested: TrendTests, calls: Array, bioty
         **{f"lfc_{level}": means[:, k] - means[:, 0] for k, level in enumerate(levels) if k},
         "net_lfc": means[:, -1] - means[:, 0],
         "late_lfc": means[:, -1] - means[:, 1],
+        "slope": tested.shapes.slope.estimate,
+        "slope_low": low,
+        "slope_high": high,
+        "onset": np.where(tested.labels == "progressive", tested.shapes.onset, ""),
     }
     for k, label in enumerate(LABELS):
         columns |= {f"p_{label}": tested.shapes.p[:, k], f"q_{label}": tested.q[:, k]}
-    return comparison.cohort.gene_table(tested.genes).assign(**columns)
+    return cohort.gene_table(tested.genes).assign(**columns)
 
 
-def _profile_table(comparison: Comparison, tested: TrendTests, rows: Array) -> pd.DataFrame:
-    levels = comparison.levels.levels
+def _profile_table(cohort: Cohort, stage: Trait, tested: TrendTests, rows: Array) -> pd.DataFrame:
+    levels = stage.levels
     means = tested.means[rows].ravel()
     margins = tested.margins[rows].ravel()
-    table = comparison.cohort.gene_table(np.repeat(tested.genes[rows], len(levels)))
+    table = cohort.gene_table(np.repeat(tested.genes[rows], len(levels)))
     return table.assign(level=list(levels) * len(rows), mean=means, low=means - margins, high=means + margins)
 
 
-def tabulate(comparison: Comparison, tested: TrendTests, calls: Array, biotypes: Array, recipe: Recipe) -> TrendTables:
+def tabulate(
+    cohort: Cohort, stage: Trait, tested: TrendTests, calls: Array, biotypes: Array, recipe: Recipe
+) -> TrendTables:
     """The headline holds the progressive genes or, under the published recipe, the paper's `calls`."""
-    table = _trend_table(comparison, tested, calls, biotypes)
+    table = _trend_table(cohort, stage, tested, calls, biotypes)
     order = np.lexsort((-tested.shapes.strength, tested.shapes.p[:, -1]))
     by_paper = recipe.trend.published_headline
     called = calls[tested.genes] != 0 if by_paper else tested.labels == "progressive"
@@ -63,5 +70,5 @@ def tabulate(comparison: Comparison, tested: TrendTests, calls: Array, biotypes:
     headline = table.iloc[top].reset_index(drop=True)
     if by_paper:
         headline["direction"] = headline["published_call"]
-    profiles = _profile_table(comparison, tested, top[:_PROFILES])
-    return TrendTables(table.iloc[order].reset_index(drop=True), headline, profiles, called)
+    profiles = _profile_table(cohort, stage, tested, top[:_PROFILES])
+    return TrendTables(table.iloc[order].reset_index(drop=True), headline, profiles, tested.genes[top])

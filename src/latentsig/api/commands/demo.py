@@ -10,6 +10,8 @@ import latentsig
 from latentsig.api import options as o
 from latentsig.api.decorators import command
 
+_LIVER_STAGES = "control,F0,F1,F2,F3,F4"
+
 
 def demo_files() -> tuple[Path, Path]:
     """The bundled endometrial cohort (CPTAC): its expression matrix and its sample table."""
@@ -30,7 +32,7 @@ def demo(
     """Run discover and trend on bundled cohorts.
 
     The first result compares MSI-H with CNV_low endometrial tumours. Its page links to the others: trend/ follows
-    grade, and cohorts/ finds active tuberculosis across five cohorts. data/ has their files.
+    liver fibrosis, and cohorts/ finds active tuberculosis across five cohorts. data/ has their files.
 
     Returns
     -------
@@ -54,10 +56,11 @@ def demo(
 
     files = demo_files()
     family = DATA / "tuberculosis"
+    liver = DATA / "liver"
     check_out(out, force, files)
     shared: dict[str, Any] = {"seed": seed, "threads": threads, "quiet": quiet}
     signature = discover(*files, outcome="subtype", levels="CNV_low,MSI-H", **shared)
-    trends = trend(*files, stage="grade", levels="normal,G1,G2,G3", **shared)
+    trends = trend(liver / "expression.tsv.gz", liver / "samples.tsv", stage="stage", levels=_LIVER_STAGES, **shared)
     pooled = discover(cohorts=family / "cohorts.tsv", outcome="tb", levels="not_active,active", **shared)
     if out is not None:
         with staged(out, force, files) as folder:
@@ -65,9 +68,10 @@ def demo(
             signature.write_into(folder, {f"{name}/report.html": other.page.headline for name, other in others.items()})
             for name, other in others.items():
                 other.write_into(folder / name)
-            (folder / "data" / family.name).mkdir(parents=True)
+            for source in (family, liver):
+                (folder / "data" / source.name).mkdir(parents=True)
+                for path in source.iterdir():
+                    shutil.copyfile(path, folder / "data" / source.name / path.name)
             for path in files:
                 shutil.copyfile(path, folder / "data" / path.name.removeprefix("demo_"))
-            for path in family.iterdir():
-                shutil.copyfile(path, folder / "data" / family.name / path.name)
     return DemoResult(signature, trends, pooled)

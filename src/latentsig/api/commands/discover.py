@@ -33,7 +33,7 @@ def discover(
     event: o.Event = None,
     kind: Annotated[Literal["classes", "ordered", "continuous"] | None, Option("KIND")] = None,
     genes: Annotated[int | str | None, Option("N"), Overrides("ranking.genes", _number_or_auto)] = None,
-    formula_genes: Annotated[o.Count, Overrides("formula.genes")] = None,
+    formula_genes: o.FormulaGenes = None,
     compare: o.File = None,
     recipe: o.Recipe = o.DEFAULT_RECIPE,
     repeats: Annotated[
@@ -76,8 +76,6 @@ def discover(
         classes, ordered or continuous. Inferred otherwise.
     genes
         Genes in the signature, or auto. Default: 50.
-    formula_genes
-        Genes in the formula. Default: 20.
     compare
         Published signatures to set beside ours: a table of signature, gene and weight.
     repeats

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from latentsig.analysis.discover.candidates import TrainingSet
 from latentsig.core.arrays import Array, Matrix, Rows, known_means, largest, row_medians, sample_rows
 from latentsig.core.cohort import is_logged
 from latentsig.core.recipe import FormulaSettings
+from latentsig.genes.bundled import gencode_genes
 from latentsig.models.formula import formula_logs
 from latentsig.preprocess.centring import is_centred_matrix
 from latentsig.stats.basics import unit_columns
@@ -19,6 +21,8 @@ _WHOLE_TRANSCRIPTOME = 5000
 _PROGRAM_RIDGE = 2
 # In a sparse matrix the filters give way, until there are this many genes for each one that is wanted.
 _LEAST_CHOICE = 5
+# A whole annotation is about a third protein-coding.
+_CODING_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,7 @@ class FormulaData:
 
     `offsets` has a row for each cohort with levels, if there are several: how far each gene lies there from its common
     level, or NaN. `measured` is the share of samples whose cohort has the gene. `programs` is samples x units, such
-    that
-    `programs @ programs.T` gives a target's ridge fit to the latent units.
+    that `programs @ programs.T` gives a target's ridge fit to the latent units.
     """
 
     training: TrainingSet
@@ -99,6 +102,14 @@ def levels_of(qualities: Sequence[GeneQuality]) -> tuple[Array, Array]:
         return telling[0].levels, np.empty((0, len(telling[0].levels)))
     levels, offsets = common_levels(np.array([quality.levels for quality in telling]))
     return levels, offsets[:0] if telling[0].centred else offsets
+
+
+def noncoding_minority(symbols: Array) -> Array | None:
+    """The genes that are known not to code for a protein; None where they are what the matrix is about."""
+    known = gencode_genes()
+    names = pd.Index(symbols)
+    coding = names.isin(known["symbol"][known["biotype"] == "protein_coding"])
+    return np.asarray(names.isin(known["symbol"]) & ~coding) if coding.mean() > _CODING_SHARE else None
 
 
 def _usable_genes(eligible: Array, preferred: Array, gaps: Array, settings: FormulaSettings) -> Array:

@@ -1,13 +1,11 @@
-"""The final formula, packed with what cross-validation learnt about it, and as tables."""
+"""The final formula, packed with what held-out samples showed about it, and as tables."""
 
 import numpy as np
 import pandas as pd
 
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.result import by_output
-from latentsig.analysis.discover.cross_validation import CrossValidation
 from latentsig.analysis.discover.formula.fit import FittedFormula, training_logs
-from latentsig.analysis.discover.study import FORMULA
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.signature import Formula
@@ -24,14 +22,15 @@ def _level_means(outcome: Trait, sums: Array) -> Array:
     return means
 
 
-def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: str) -> Formula | None:
-    """None if there was nothing to weigh, as with a single gene."""
+def export_formula(
+    fitted: FittedFormula, tested: Trait, held_out_sums: Array, predictions: Array, verdict: str
+) -> Formula | None:
+    """The `tested` samples' sums and predictions come from formulas that never saw them, and each sum is measured from
+    its formula's mean training sample. None if there was nothing to weigh, as with a single gene."""
     if not fitted.weights.any():
         return None
-    kind = kind_of(validation.outcome)
-    rows, predictions = validation.pooled(FORMULA)
-    tested = validation.outcome.take(rows)
-    sums = np.vstack([fold.formula_sums for fold in validation.folds]) + fitted.means @ fitted.weights
+    kind = kind_of(tested)
+    sums = held_out_sums + fitted.means @ fitted.weights
     if tested.cohorts is not None:
         # What a laboratory adds is judged for each new one, so it is no part of the spread or the calibration.
         levels = cohort_levels(sums, kind.targets(tested), tested.rows_by_cohort())
@@ -47,7 +46,7 @@ def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: 
         places=fitted.genes,
         weights=fitted.weights,
         link=fitted.link,
-        cuts=sums_at(fitted.link, kind.cut_points(validation.outcome, predictions)),
+        cuts=sums_at(fitted.link, kind.cut_points(fitted.outcome, predictions)),
         means=fitted.means,
         centred=fitted.data.centred,
         pattern=pattern,
@@ -60,11 +59,9 @@ def export_formula(fitted: FittedFormula, validation: CrossValidation, verdict: 
     )
 
 
-def formula_table(cohort: Cohort, fitted: FittedFormula, validation: CrossValidation) -> pd.DataFrame:
-    columns = fitted.columns
-    chosen = [np.isin(columns, fold.formula_genes) for fold in validation.folds]
-    weights = by_output("weight", fitted.weights, validation.outcome.levels)
-    return cohort.gene_table(columns).assign(**weights, mean_log2=fitted.means, stability=np.mean(chosen, axis=0))
+def formula_table(cohort: Cohort, fitted: FittedFormula) -> pd.DataFrame:
+    weights = by_output("weight", fitted.weights, fitted.outcome.levels)
+    return cohort.gene_table(fitted.columns).assign(**weights, mean_log2=fitted.means)
 
 
 def worked_example(cohort: Cohort, fitted: FittedFormula) -> pd.DataFrame:

@@ -66,6 +66,10 @@ class FittedFormula:
         logs = [samples.logs(self.genes) + (self.means if samples.relative else 0) for samples in cohorts]
         return _sums(np.vstack(logs), self.weights, self.means)
 
+    def centred_sums(self, cohorts: Sequence[RawSamples]) -> Array:
+        """Measured from the mean training sample's."""
+        return self.sums(cohorts) - self.means @ self.weights
+
     def predict(self, cohorts: Sequence[RawSamples]) -> Array:
         return predict_linear(self.link, self.sums(cohorts))
 
@@ -89,6 +93,19 @@ def fit_formula(
     proposed = signature.ranked.candidates if signature else np.empty(0, np.intp)
     shrinkage = signature.slope if signature else 1.0
     effects = gene_effects(data, targets, tests, settings)
+    return formula_for(effects, data, outcome, basis, settings, proposed, shrinkage)
+
+
+def formula_for(
+    effects: GeneEffects,
+    data: FormulaData,
+    outcome: Trait,
+    basis: Array,
+    settings: FormulaSettings,
+    proposed: Array,
+    shrinkage: float,
+) -> FittedFormula:
+    """The formula that best follows these `effects`. What the `basis` explains of a gene is not noise."""
     candidates, sizes = candidate_genes(data, effects, proposed, settings)
     covariance = noise_covariance(data, effects, candidates, basis, settings)
     kept = strongest_genes(covariance, sizes, settings.genes)
