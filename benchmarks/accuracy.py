@@ -13,6 +13,7 @@ from sklearn.linear_model import ElasticNet
 from benchmarks.cohorts import NOT_TUNED_ON, TUNED_ON
 from benchmarks.measure import in_r
 from latentsig.analysis.common.outcomes import metric_of
+from latentsig.analysis.discover.baselines import lasso_baseline
 from latentsig.analysis.discover.cross_validation import repeated_folds
 from latentsig.analysis.discover.design import design_study
 from latentsig.analysis.discover.fit import fit_signature
@@ -96,6 +97,7 @@ def fold_scores(study, split):
     components = replace(fold.training, data=with_components(fold.training.data, study.recipe.units))
     predictions["PCA in the autoencoder's place"] = predicted(components, study.recipe)
     predictions |= with_programs(fold, fit_signature(fold.training, fold.train_outcome, study.recipe, split.seed))
+    predictions["the report's LASSO"] = lasso_baseline(fold)
     theirs = r_rivals(fold)
     predictions |= {"cv.glmnet": theirs["lasso"][:, None], "limma top 50, ranger": theirs["limma"][:, None]}
     predictions["elastic-net top 50, forest"] = elastic_net_forest(fold)

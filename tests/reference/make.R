@@ -1,5 +1,6 @@
 # Writes the reference values beside this script. Run from this folder: Rscript make.R
-suppressMessages({library(edgeR); library(e1071); library(glmnet); library(survival); library(ranger); library(metafor)})
+suppressMessages({library(edgeR); library(e1071); library(glmnet); library(survival); library(ranger); library(metafor)
+  library(pROC); library(ROCR); library(riskRegression)})
 set.seed(1)
 save <- function(table, name) write.table(format(table, digits = 12, trim = TRUE), name, sep = "\t", quote = FALSE, row.names = FALSE)
 
@@ -65,5 +66,35 @@ save(pooled, "metafor.tsv")
 gaps <- x
 gaps[seq(1, length(x), 13)] <- NA
 save(data.frame(t(sapply(1:8, function(j) summary(coxph(Surv(time, event) ~ scale(gaps[, j])))$coefficients[, c(1, 3)]))), "cox_by_gene.tsv")
-packages <- c("limma", "edgeR", "e1071", "glmnet", "survival", "ranger", "metafor")
+
+# A score and two covariates, for a time and for two classes. Both times and scores have ties.
+clinic <- data.frame(time, event, case = as.numeric(y > 0), score = x[, 1] - 0.5 * x[, 2], age = 60 + 5 * x[, 3],
+                     grade = factor(c("low", "mid", "high")[1 + (x[, 4] > -1) + (x[, 4] > 0)], c("low", "mid", "high")))
+clinic$age[1:7] <- NA
+clinic$probability <- plogis(0.6 * clinic$score + 0.3)
+clinic$group <- findInterval(clinic$score, c(-0.7, 0.7))
+save(clinic, "clinic.tsv")
+complete <- na.omit(clinic)
+complete$score <- complete$score / sd(complete$score)
+full <- coxph(Surv(time, event) ~ score + age + grade, complete)
+drift <- cox.zph(full, terms = FALSE)$table[, "p"]
+logistic <- glm(case ~ score + age + grade, binomial, complete, control = list(epsilon = 1e-14))
+save(data.frame(hazard = summary(full)$conf.int[, c(1, 3, 4)], hazard_p = summary(full)$coefficients[, 5], drift = head(drift, -1),
+                odds = exp(cbind(coef(logistic), confint.default(logistic)))[-1, ], odds_p = summary(logistic)$coefficients[-1, 4]), "adjusted.tsv")
+curves <- summary(survfit(Surv(time, event) ~ group, clinic), times = 10)
+alone <- coxph(Surv(time, event) ~ score, clinic)
+save(data.frame(surviving = curves$surv, low = curves$lower, high = curves$upper, at_risk = curves$n.risk,
+                risk = 1 - as.vector(summary(survfit(alone, data.frame(score = c(-2, 0, 2))), times = 10)$surv)), "groups.tsv")
+steps <- performance(prediction(clinic$score, clinic$case), "prec", "rec")
+calls <- coords(roc(clinic$case, clinic$probability, quiet = TRUE), 0.6, ret = c("sensitivity", "specificity", "ppv", "npv", "tp", "fp"))
+save(data.frame(
+  cox_chi_square = anova(update(full, . ~ . - score), full)$Chisq[2], drift = tail(drift, 1),
+  logistic_chi_square = anova(update(logistic, . ~ . - score), logistic)$Deviance[2],
+  log_rank_p = pchisq(survdiff(Surv(time, event) ~ group, clinic)$chisq, 2, lower.tail = FALSE),
+  auc = Score(list(clinic$score), Surv(time, event) ~ 1, clinic, times = 10, metrics = "auc", null.model = FALSE)$AUC$score$AUC,
+  slope = coef(glm(case ~ qlogis(probability), binomial, clinic))[2],
+  intercept = coef(glm(case ~ offset(qlogis(probability)), binomial, clinic)),
+  average_precision = sum(diff(steps@x.values[[1]]) * steps@y.values[[1]][-1]),
+  calls, net_benefit = (calls$tp - calls$fp * 0.6 / 0.4) / nrow(clinic)), "evidence.tsv")
+packages <- c("pROC", "ROCR", "riskRegression", "limma", "edgeR", "e1071", "glmnet", "survival", "ranger", "metafor")
 writeLines(c(R.version.string, paste(packages, sapply(packages, function(p) format(packageVersion(p))))), "versions.txt")

@@ -73,7 +73,7 @@ class Arguments:
         names = [field.name for field in fields(RunOptions) if field.name in self._values]
         return RunOptions(**{name: self._values[name] for name in names})
 
-    def input_paths(self) -> tuple[Path, ...]:
+    def input_names(self) -> list[PathName]:
         """The files and folders that the options name for reading."""
         names = []
         for parameter, value in self._pairs:
@@ -83,7 +83,10 @@ class Arguments:
             sources = value if several else [value]
             built_in = parameter.option.built_in()
             names += [source for source in sources if is_path(source) and source not in built_in]
-        return located(names)
+        return names
+
+    def input_paths(self) -> tuple[Path, ...]:
+        return located(self.input_names())
 
     def settings(self) -> dict[str, Any]:
         """The recipe settings that the options replace."""

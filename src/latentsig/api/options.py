@@ -71,6 +71,10 @@ Outcome = Annotated[str, Option("COL", "The column to explain.")]
 Levels = Annotated[Names, Option("A,B", "Levels to use, reference first; | merges levels.")]
 Event = Annotated[str | None, Option("COL[=VALUE]", "For survival: the column of events, and which value is one.")]
 Covariates = Annotated[Names, Option("COL,...", "Clinical columns to adjust for.")]
+Horizon = Annotated[
+    float | None, Option("TIME", "For survival: give absolute risks by this time. Default: a round one.")
+]
+Prevalence = Annotated[float | None, Option("SHARE", "For two classes: give predictive values at this share of cases.")]
 Batch = Annotated[str | None, Option("COL", "The batch column.")]
 Ignore = Annotated[Names, Option("COL,...", "Columns not to check as patients or confounders.")]
 Traits = Annotated[Names, Option("COL,...", "Clinical columns to relate the result to.")]

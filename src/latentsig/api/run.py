@@ -37,12 +37,18 @@ class Run:
     runner: Runner
     journal: Journal
     input_paths: tuple[Path, ...]
+    typed_paths: tuple[str, ...]
     out: PathName | None
     force: bool
 
     @property
     def command_line(self) -> str:
         return shlex.join(["latentsig", self.command, *self.words])
+
+    @property
+    def paths(self) -> list[str]:
+        """Files and folders as they were typed, and as they were read."""
+        return [*self.typed_paths, *map(str, self.input_paths), *(entry.name for entry in self.journal.inputs)]
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Run":
         return replace(self, recipe=self.recipe.changed(settings))
@@ -90,6 +96,7 @@ def _checked_run(arguments: Arguments) -> Run:
         runner=runner,
         journal=journal,
         input_paths=inputs,
+        typed_paths=tuple(str(name) for name in (*arguments.input_names(), shared.out) if name is not None),
         out=shared.out,
         force=shared.force,
     )

@@ -46,6 +46,18 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class RiskCurve:
+    """A Cox model of one score: the risk of the event by time t is 1 - exp(-H(t) exp(`slope` (score - `centre`))).
+    H runs straight between its `hazards` at the `times`. `horizon` is the time to use unless another is asked for."""
+
+    times: tuple[float, ...]
+    hazards: tuple[float, ...]
+    slope: float
+    centre: float
+    horizon: float
+
+
+@dataclass(frozen=True)
 class Formula:
     """Sums of weight x log2(expression) over the reference's genes at `places`. `weights` is genes x outputs, and each
     column sums to zero. `link` turns the sums into scores like the model's, and `cuts` are where its calls change.
@@ -68,6 +80,7 @@ class Formula:
     overall: Array
     calibration: tuple[float, float] | None
     verdict: str
+    risk: RiskCurve | None = None
 
     @property
     def centre(self) -> Array:
@@ -90,7 +103,8 @@ class GeneWeights:
 class Signature:
     """For two classes, `threshold` turns a score into a call, and `calibration` (intercept, slope) turns its log-odds
     into a probability. `fingerprints` hash each training sample's values of the genes at `fingerprint_places`.
-    For survival, `risk_cuts` part the model's scores into thirds. `trend` and format version 1 give no `formula`.
+    For survival, `risk_cuts` part the model's scores into thirds, and `risk` turns them into absolute risks.
+    Format version 1 has none of those, and no `formula`.
     A signature from several `cohorts` has an average one as its reference, and its model needs a cohort to adapt to."""
 
     outcome: str
@@ -107,6 +121,7 @@ class Signature:
     formula: Formula | None = None
     risk_cuts: tuple[float, ...] = ()
     cohorts: tuple[str, ...] = ()
+    risk: RiskCurve | None = None
 
     @property
     def genes(self) -> Array:

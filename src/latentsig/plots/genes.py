@@ -13,6 +13,7 @@ from latentsig.plots.style import (
     WIDE,
     canvas,
     colours,
+    identify,
     name_columns,
     name_rows,
     panels,
@@ -27,16 +28,9 @@ _P_BINS = 20
 
 def gene_names(table: pd.DataFrame) -> list[str]:
     """The symbol, with the id beside it where the table has several of one symbol."""
-    shared = table.drop_duplicates("gene")["symbol"].value_counts()
-    names = []
-    for gene, symbol in zip(table["gene"], table["symbol"], strict=True):
-        if not symbol:
-            names.append(gene)
-        elif shared[symbol] > 1:
-            names.append(f"{symbol} ({gene})")
-        else:
-            names.append(symbol)
-    return names
+    symbols = table["symbol"]
+    shared = symbols.map(table.drop_duplicates("gene")["symbol"].value_counts()) > 1
+    return symbols.mask(shared, symbols + " (" + table["gene"] + ")").mask(symbols == "", table["gene"]).tolist()
 
 
 def importance(signature: pd.DataFrame) -> Figure:
@@ -44,6 +38,7 @@ def importance(signature: pd.DataFrame) -> Figure:
     figure = Figure((WIDE, 1.2 + 0.19 * len(top)), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     kinds = sorted(set(top["direction"]))
+    words = dict(zip(top["direction"], top.get("in_words", top["direction"]), strict=True))
     shade = {"up": ORANGE, "down": BLUE, "higher risk": ORANGE, "lower risk": BLUE}
     if not set(kinds) <= set(shade):
         shade = dict(zip(kinds, colours(len(kinds)), strict=True))
@@ -52,7 +47,7 @@ def importance(signature: pd.DataFrame) -> Figure:
     name_rows(left, gene_names(top), 30)
     left.set_xlabel("Importance")
     right.set(xlabel="Share of folds that chose the gene", xlim=(0, 1), yticks=[], ylim=left.get_ylim())
-    handles = [Patch(color=shade[kind], label=short(kind)) for kind in kinds]
+    handles = [Patch(color=shade[kind], label=short(words[kind], 44)) for kind in kinds]
     figure.legend(handles=handles, loc="outside lower center", ncols=5)
     return figure
 
@@ -64,6 +59,7 @@ def volcano(table: pd.DataFrame, q: float) -> Figure:
     y = -np.log10(table["p"])
     passed = table["q"] <= q
     points(axes, x[~passed], y[~passed], GREY, len(x))
+    identify(axes, x, y, gene_names(table))
     reach = max(x.abs().max(), 1e-3)
     top = max(y.max(), 1)
     for sign, colour in ((1, ORANGE), (-1, BLUE)):
@@ -115,7 +111,7 @@ def replication(table: pd.DataFrame) -> Figure:
     figure, axes = canvas()
     for replicated, colour in ((False, GREY), (True, BLUE)):
         own = table[table["replicated"] == replicated]
-        points(axes, own["first"], own["slope"], colour, len(table))
+        points(axes, own["first"], own["slope"], colour, len(table), gene_names(own))
     axes.axhline(0, color=DARK, linewidth=0.6)
     axes.axvline(0, color=DARK, linewidth=0.6)
     axes.set(xlabel="Slope in the first cohort (log2 a stage)", ylabel="Slope in the second cohort")

@@ -14,6 +14,7 @@ from latentsig.plots.style import (
     DARK,
     GREY,
     ORANGE,
+    RISK_COLOURS,
     boxes,
     canvas,
     colours,
@@ -26,7 +27,6 @@ from latentsig.plots.style import (
 
 _MOST_NUMBERED_CLASSES = 12
 _MOST_TRAIT_PANELS = 8
-_RISK_COLOURS = {"low": BLUE, "middle": GREY, "high": ORANGE}
 
 
 def draw_roc(axes: Any, curves: Sequence[Curve], names: Sequence[str]) -> None:
@@ -120,7 +120,7 @@ def draw_scores_by_outcome(axes: Any, pairs: Curve, outcome: Trait, room: int = 
     else:
         if outcome.cohorts is None:
             _identity_line(axes, pairs.x.mean())
-        points(axes, pairs.x, pairs.y)
+        points(axes, pairs.x, pairs.y, names=pairs.samples)
     axes.set(xlabel=f"Observed {short(outcome.name)}", ylabel="Score")
 
 
@@ -132,16 +132,9 @@ def predicted_against_observed(pairs: Curve, outcome: Trait) -> Figure:
 
 def draw_kaplan_meier(axes: Any, curves: Sequence[Curve], time: str) -> None:
     for curve in curves:
-        colour = _RISK_COLOURS[curve.name.split()[0]]
+        colour = RISK_COLOURS[curve.name.split()[0]]
         axes.step(curve.x, curve.y, where="post", color=colour, label=curve.name)
     axes.set(xlabel=short(time), ylabel="Share without the event", ylim=(0, 1.02))
-
-
-def kaplan_meier(curves: Sequence[Curve], time: str) -> Figure:
-    figure, axes = canvas(3.8)
-    draw_kaplan_meier(axes, curves, time)
-    figure.legend(loc="outside lower center", ncols=3)
-    return figure
 
 
 def paper_style(table: pd.DataFrame, nested: Performance) -> Figure:
@@ -162,14 +155,15 @@ def trait_regression(predictions: pd.DataFrame) -> Figure:
     figure, every = panels(len(groups), 4 if len(groups) > 6 else 2, height=3)
     for axes, ((trait, model), rows) in zip(every, groups, strict=True):
         _identity_line(axes, rows["observed"].mean())
-        points(axes, rows["observed"], rows["predicted"])
+        points(axes, rows["observed"], rows["predicted"], names=rows["sample"])
         axes.set(xlabel=f"Observed {short(trait, 18)}", ylabel="Predicted", title=model)
     return figure
 
 
 def scores(values: pd.Series, threshold: float | None) -> Figure:
+    """`values` are by sample."""
     figure, axes = canvas()
-    points(axes, np.arange(1, len(values) + 1), np.sort(values))
+    points(axes, np.arange(1, len(values) + 1), values.sort_values(), names=values.sort_values().index)
     if threshold is not None:
         axes.axhline(threshold, color=ORANGE, linestyle="--", linewidth=1)
         axes.set_ylim(-0.03, 1.03)

@@ -4,20 +4,26 @@ import io
 import math
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.figure import Figure
+
+from latentsig.core.arrays import Array
 
 BLUE = "#0072B2"
 ORANGE = "#D55E00"
 GREY = "#9AA0A6"
 DARK = "#202124"
 _PALETTE = (BLUE, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", ORANGE, DARK, "#F0E442")
+RISK_COLOURS = {"low": BLUE, "middle": "#6B7075", "high": ORANGE}
 HALF = 4.7
 WIDE = 9.6
 # Beyond this many, points are drawn small and as a bitmap.
 MANY_POINTS = 1500
+_TITLE_HEIGHT = 0.25
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -36,19 +42,50 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def drawn(draw: Callable[[], Figure]) -> Figure:
+@dataclass(frozen=True)
+class Picture:
+    """`points` has a row for each of the `names`: its place, as shares of the width and of the height from the top."""
+
+    svg: bytes
+    width: float
+    names: list[str]
+    points: Array
+
+    @property
+    def is_wide(self) -> bool:
+        return self.width > HALF
+
+
+def drawn(draw: Callable[[], Figure], title: str = "") -> Figure:
     with mpl.rc_context(_STYLE):
-        return draw()
+        figure = draw()
+        if title:
+            figure.set_figheight(figure.get_figheight() + _TITLE_HEIGHT)
+            figure.suptitle(short(title, 110), x=0.01, ha="left", fontsize=10, fontweight="bold")
+        return figure
 
 
-def svg(draw: Callable[[], Figure]) -> bytes:
+def picture(draw: Callable[[], Figure], title: str) -> Picture:
     """Text stays editable. Only clouds of points and heatmap cells are bitmaps."""
     out = io.BytesIO()
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
         # The viewer's fonts draw the text, so a letter that the layout font lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        draw().savefig(out, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
-    return out.getvalue()
+        figure = drawn(draw, title)
+        figure.savefig(out, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
+    names: list[str] = []
+    places = [np.empty((0, 2))]
+    for axes in figure.axes:
+        for own, xy in vars(axes).get("named_points", ()):
+            names += own
+            places.append((axes.transData - figure.transFigure).transform(xy) * [1, -1] + [0, 1])
+    return Picture(out.getvalue(), figure.get_figwidth(), names, np.vstack(places))
+
+
+def identify(axes: Any, x: Any, y: Any, names: Iterable[object] | None) -> None:
+    """Let a reader of the report look these points up."""
+    if names is not None:
+        vars(axes).setdefault("named_points", []).append((list(map(str, names)), np.column_stack([x, y])))
 
 
 def canvas(height: float = 3.4, width: float = HALF) -> tuple[Figure, Any]:
@@ -66,7 +103,10 @@ def panels(count: int, most_columns: int = 3, height: float = 2.6) -> tuple[Figu
 
 
 def colours(count: int, ordered: bool = False) -> list[Any]:
-    if ordered or count > len(_PALETTE):
+    """Ordered levels darken toward red, since the last is usually the worst."""
+    if ordered:
+        return [mpl.colormaps["YlOrRd"](0.2 + 0.78 * i / max(1, count - 1)) for i in range(count)]
+    if count > len(_PALETTE):
         return [mpl.colormaps["viridis"](0.9 * i / max(1, count - 1)) for i in range(count)]
     return list(_PALETTE[:count])
 
@@ -120,7 +160,8 @@ def boxes(axes: Any, groups: list[Any], fills: list[Any], horizontal: bool = Fal
         box.set(facecolor=mpl.colors.to_rgba(fill, 0.6), linewidth=0.8)
 
 
-def points(axes: Any, x: Any, y: Any, colour: Any = BLUE, among: int = 0) -> None:
+def points(axes: Any, x: Any, y: Any, colour: Any = BLUE, among: int = 0, names: Any = None) -> None:
     """`among` is the number of points in the whole figure, if these are only some."""
+    identify(axes, x, y, names)
     many = max(len(x), among) > MANY_POINTS
     axes.plot(x, y, "o", color=colour, markersize=2 if many else 4, markeredgewidth=0, alpha=0.65, rasterized=many)

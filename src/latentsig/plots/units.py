@@ -21,6 +21,7 @@ from latentsig.plots.style import (
     boxes,
     canvas,
     colours,
+    identify,
     name_columns,
     name_rows,
     panels,
@@ -105,7 +106,7 @@ def unit_by_trait(found: Associations, pairs: pd.DataFrame) -> Figure:
                 names = [f"{value:g}" for value in present]
             name_columns(axes, names)
         else:
-            points(axes, trait.values, values)
+            points(axes, trait.values, values, names=found.units.index)
         statistic = f"rho = {row.statistic:.2f}" if row.test == "spearman" else f"H = {row.statistic:.1f}"
         axes.set(xlabel=short(row.trait), ylabel=short(row.unit), title=f"{statistic}, q = {row.q:.1g}")
     return figure
@@ -205,6 +206,7 @@ def scatter(spaces: dict[str, pd.DataFrame], traits: Sequence[Trait]) -> Figure:
             linewidths=0 if many else 0.3,
             rasterized=many,
         )
+        identify(axes, space.iloc[:, 0], y, space.index)
         axes.set(xlabel=space.columns[0], ylabel="Sample" if flat else space.columns[1], title=title)
     if legend:
         handles = [Patch(color=colour, label=short(name, 16)) for name, colour in legend.items()]

@@ -1,7 +1,7 @@
 """The page of `associate`."""
 
 from latentsig.analysis.associate.result import Associations
-from latentsig.report.page import Page, Section
+from latentsig.report.page import Page, Section, Step
 from latentsig.report.units import ASSOCIATION_METHODS, association_blocks, unit_sets_text
 from latentsig.report.wording import count
 
@@ -23,4 +23,7 @@ def associate_page(found: Associations) -> Page:
         ],
         sections=[Section("Associations", association_blocks(found))],
         methods=ASSOCIATION_METHODS,
+        steps=[
+            Step("Look up the units that follow a trait in the unit_summary.tsv of embed, which names their genes.")
+        ],
     )

@@ -57,7 +57,10 @@ def _curves(found: AcrossCohorts, outcome: Trait) -> Chart:
     kind = kind_of(outcome)
     if 0 < len(found.diagnostics.curves) <= _MOST_OVERLAID:
         return Chart(
-            "roc", partial(performance.roc, found.diagnostics.curves), f"A curve a cohort. {kind.curve_reading}"
+            "roc",
+            "ROC curves",
+            partial(performance.roc, found.diagnostics.curves),
+            f"A curve a cohort. {kind.curve_reading}",
         )
     largest = found.table["samples"].nlargest(_MOST_PANELS).index.sort_values()
     tests = [found.tests[place] for place in largest]
@@ -68,7 +71,10 @@ def _curves(found: AcrossCohorts, outcome: Trait) -> Chart:
         name = "predicted"
         reading = "Scores that rise from left to right follow the outcome."
     return Chart(
-        name, partial(cohorts.by_cohort, tests, outcome), f"{which} with its {found.performance.label}. {reading}"
+        name,
+        "Cohort by cohort",
+        partial(cohorts.by_cohort, tests, outcome),
+        f"{which} with its {found.performance.label}. {reading}",
     )
 
 
@@ -84,7 +90,12 @@ def cohort_blocks(found: AcrossCohorts, outcome: Trait) -> list[Block]:
     return [
         _calls_text(found),
         diagnostic_text(found.diagnostics) if hazard else "",
-        Chart("forest", partial(cohorts.forest, found.forest, wording.capital(result.label), result.chance), reading),
+        Chart(
+            "forest",
+            "Each cohort, and their pooled value",
+            partial(cohorts.forest, found.forest, wording.capital(result.label), result.chance),
+            reading,
+        ),
         _curves(found, outcome),
         Table("by_cohort", f"The {result.label} in each cohort, and its weight in the pooled one.", unfolded=True),
     ]
@@ -92,7 +103,7 @@ def cohort_blocks(found: AcrossCohorts, outcome: Trait) -> list[Block]:
 
 def meta_blocks(meta: MetaAnalysis, leading: Sequence[str], chosen: Sequence[str], whose: str) -> list[Block]:
     """Forest plots of the first few `leading` genes, which `whose` describes, and of all the `chosen` ones."""
-    reading = "with 95% intervals. The diamond is the pooled effect, and a cohort that lacks the gene has no mark."
+    reading = "Lines are 95% intervals. The diamond is the pooled effect, and a cohort that lacks the gene has no mark."
     figures = {"gene_forests": (leading[:_GENES_DRAWN], whose)} if len(leading) else {}
     for number, start in enumerate(range(0, len(chosen), _GENES_A_FIGURE)):
         name = f"chosen_gene_forests_{number + 1}" if number else "chosen_gene_forests"
@@ -100,7 +111,7 @@ def meta_blocks(meta: MetaAnalysis, leading: Sequence[str], chosen: Sequence[str
     blocks: list[Block] = []
     for name, (genes, subject) in figures.items():
         forests = [meta.forest(gene) for gene in genes]
-        blocks.append(Chart(name, partial(cohorts.gene_forests, forests, meta.label), f"{subject}, {reading}"))
+        blocks.append(Chart(name, subject, partial(cohorts.gene_forests, forests, meta.label), reading))
     caption = (
         f"{meta.label}: every gene's pooled effect, strongest first. i2 is the share of its variation that is due to"
         " differences between cohorts."

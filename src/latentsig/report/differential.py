@@ -8,7 +8,7 @@ from latentsig.core.recipe import Recipe
 from latentsig.plots import genes
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING, OVERLAP, meta_blocks
-from latentsig.report.page import Block, Chart, Page, Section, Table, Tone
+from latentsig.report.page import Block, Chart, Expression, Page, Section, Step, Table, Tone
 from latentsig.report.wording import count
 
 
@@ -31,15 +31,18 @@ def _genes(found: Differential) -> list[Block]:
     return [
         Chart(
             "volcano",
+            "Size and significance of each gene's change",
             partial(genes.volcano, found.differential, FDR_LEVEL),
             f"Coloured genes pass a 5% false discovery rate; those to the right are higher in {level}.",
         ),
         Chart(
             "p_values",
+            "p-values of all genes",
             partial(genes.p_values, found.differential["p"]),
             "Without real differences the bars would be level with the dotted line.",
         ),
-        Table("differential", "All tested genes, strongest first."),
+        Table("differential", "All tested genes, strongest first. log2fc is the log2 fold change."),
+        Expression(found.expression) if found.expression else "",
     ]
 
 
@@ -61,4 +64,11 @@ def differential_page(found: Differential, recipe: Recipe) -> Page:
         f"{preparation} Each gene was tested by {found.method}{wording.adjusted(found.adjusted_for)}, with"
         " Benjamini-Hochberg control of the false discovery rate."
     )
-    return Page(headline, answer, tone, facts, sections, methods)
+    steps = [
+        Step("Find the pathways behind these changes, from this folder.", "latentsig enrich differential.tsv"),
+        Step(
+            "To predict the outcome from a few genes, look for a signature.",
+            "latentsig discover EXPR --samples SAMPLES --outcome COLUMN",
+        ),
+    ]
+    return Page(headline, answer, tone, facts, sections, methods, steps=steps[:1] if tone != "good" else steps)

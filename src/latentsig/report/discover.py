@@ -1,6 +1,5 @@
 """The page of `discover`."""
 
-from dataclasses import replace
 from functools import partial
 
 from latentsig.analysis.common.outcomes import kind_of
@@ -10,14 +9,16 @@ from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
 from latentsig.report.cohorts import OVERLAP, cohort_blocks, cohort_facts, meta_blocks
 from latentsig.report.enrich import enrichment_blocks
+from latentsig.report.evidence import PARTICIPANTS, evidence_blocks, evidence_facts
 from latentsig.report.formula import compared_blocks, formula_blocks
 from latentsig.report.network import network_blocks
-from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
+from latentsig.report.page import Block, Chart, Expression, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_charts, diagnostic_text
 from latentsig.report.programs import EXPLANATION, cards_of, outcome_chart, summary_table
 from latentsig.report.units import association_blocks, unit_heatmap
 
-_MOST_CARDS = 6
+_MOST_CARDS = 4
+_SIGNATURE_COLUMNS = ("gene", "symbol", "in_words", "effect", "low", "high", "q", "stability", "importance", "program")
 _TONES: dict[str, Tone] = {
     "signature": "good",
     "not_specific": "mixed",
@@ -35,7 +36,7 @@ def _performance(found: Discovery) -> list[Block]:
         charts = []
         whose = "The formula scores each sample alone; the other methods need their cohort, to standardise it."
     else:
-        blocks.append(diagnostic_text(found.diagnostics))
+        blocks.append("" if found.diagnostics.hazard else diagnostic_text(found.diagnostics))
         charts = diagnostic_charts(found.diagnostics, found.outcome)
         whose = ""
     if gain := found.added_value:
@@ -44,12 +45,14 @@ def _performance(found: Discovery) -> list[Block]:
         *charts[:1],
         Chart(
             "rivals",
+            "Beside other methods",
             partial(performance.intervals, found.rivals, result),
             f"Other methods on the same folds, with 95% intervals; the dotted line is chance. {whose}".strip(),
         ),
         *charts[1:],
         Chart(
             "panel_sizes",
+            "Performance by number of genes",
             partial(performance.panel_sizes, found.panel_sizes, result),
             "Where the curve levels off, more genes add little; the band is the 95% interval.",
         ),
@@ -66,7 +69,12 @@ def _nulls(found: Discovery) -> list[Block]:
     if nulls:
         reading = "The line is the signature; a real and specific one lies to the right of all the grey."
         blocks.append(
-            Chart("nulls", partial(performance.nulls, nulls, wording.capital(found.performance.label)), reading)
+            Chart(
+                "nulls",
+                "The signature against chance",
+                partial(performance.nulls, nulls, wording.capital(found.performance.label)),
+                reading,
+            )
         )
     caption = (
         "Columns that follow the outcome: the share of the score's link with the outcome that each explains, and the p"
@@ -81,32 +89,65 @@ def _paper_style(found: Discovery) -> list[Block]:
     result = found.performance
     return [
         (
-            f"The paper's protocol gives the signature an optimistic {result.label} of {found.paper_style_value:.2f},"
+            f"The dAsthma paper's protocol gives the signature an optimistic {result.label} of"
+            f" {found.paper_style_value:.2f},"
             " because it chooses the genes on the samples that then test them; it does so for shuffled outcomes too."
             f" The nested figure, to report, is {result.value:.2f}."
         ),
         Chart(
             "paper_style",
+            "The dAsthma paper's evaluation",
             partial(performance.paper_style, found.paper_style, result),
             "Boxes are the paper's optimistic figures for each feature set; the line is the sound one.",
         ),
     ]
 
 
-def _genes(found: Discovery) -> list[Block]:
+def _evidence(found: Discovery) -> list[Block]:
+    blocks = evidence_blocks(found.evidence, found.outcome)
+    if not blocks:
+        return []
+    text = (
+        "Every score here comes from a model that never saw the patient. The p-values treat those scores as fixed,"
+        " which flatters a weak signal; whether there is one at all is for the permutation test to say."
+    )
+    return [text, *blocks]
+
+
+def _expression(found: Discovery) -> list[Block]:
+    reading = (
+        "Each column is a sample, and red is high. The genes were chosen on these samples, so the pattern is clearer"
+        " than it would be in others."
+    )
+    title = f"The {'formula' if found.pooling else 'signature'}'s genes by sample"
+    label = "log2 expression, standardised by cohort" if found.pooling else "log2 expression"
     return [
+        Chart("gene_heatmap", title, partial(units.heatmap, found.heatmap), reading),
+        Expression(found.expression, label),
+    ]
+
+
+def _genes(found: Discovery) -> list[Block]:
+    caption = "The signature, best first. Stability is the share of folds that chose the gene."
+    columns: tuple[str, ...] = ()
+    if not found.pooling:
+        effect = "log2 change" if found.outcome.event is None else "hazard ratio for one SD"
+        caption += (
+            f" The effect is the {effect}, with its 95% interval; choosing the genes on these samples flatters it."
+        )
+        columns = _SIGNATURE_COLUMNS
+    return [
+        Table("signature", caption, columns),
         Chart(
             "importance",
+            "The signature's top genes",
             partial(genes.importance, found.signature),
-            "The top genes, coloured by their direction with the outcome; those that most folds chose are the"
-            " dependable ones.",
-        ),
-        Table(
-            "signature", "The signature, best first. The source is the units, or the t-test, that proposed the gene."
+            "Genes that most folds chose are the dependable ones.",
         ),
         Table(
             "substitutes",
             "Genes outside the signature that follow each of its genes most closely, for an assay that lacks one.",
+            rows=6,
         ),
     ]
 
@@ -142,9 +183,18 @@ def _paper_figures(found: Biology) -> list[Block]:
             "Gene weights of the kept units, which rise (+) or fall (-) with the trait that chose them; a long tail is"
             " a unit that few genes drive."
         )
-        blocks.append(Chart("weights", partial(units.weight_distributions, found.weights, found.signs), reading))
+        blocks.append(
+            Chart(
+                "weights",
+                "Weights of the kept units",
+                partial(units.weight_distributions, found.weights, found.signs),
+                reading,
+            )
+        )
         reading = "How many top-weighted genes the rising (positive) and falling (negative) units share."
-        blocks.append(Chart("overlap", partial(genes.counts, dict(found.overlap), "Genes"), reading))
+        blocks.append(
+            Chart("overlap", "Top genes that units share", partial(genes.counts, dict(found.overlap), "Genes"), reading)
+        )
     return blocks + association_blocks(found.associated)
 
 
@@ -154,6 +204,7 @@ def _regression(found: TraitRegression | None) -> list[Block]:
     return [
         Chart(
             "traits",
+            "Other traits, predicted",
             partial(performance.trait_regression, found.from_signature),
             "Held-out predictions of the first repeat, from each fold's own signature genes; points on the"
             " diagonal are right.",
@@ -187,6 +238,8 @@ def _facts(found: Discovery) -> Facts:
     if found.formula.saved and not found.pooling:
         size = wording.count(len(found.formula.table), "gene")
         facts.append((f"Formula of {size}", wording.with_interval(found.formula.performance)))
+    if found.genes_are_findings:
+        facts += evidence_facts(found.evidence)
     facts.append(("Permutation p", f"{found.permutation.p:.2g}" if len(found.permutation.values) else "not tested"))
     if len(found.random_panels.values):
         facts.append(("Random panels as good", f"{found.random_panels.share_as_good:.1%}"))
@@ -200,26 +253,36 @@ def _sections(found: Discovery) -> list[Section]:
     # The published recipe is a reproduction, so its figures stay, under a title that says what they are worth.
     shows_genes = found.genes_are_findings or found.paper_style is not None or found.verdict == "untested"
     warning = "" if found.genes_are_findings else " (not findings)"
-    sections = [
-        Section("Performance", _performance(found)),
-        Section("Against chance", _nulls(found)),
-        Section("The paper's evaluation", _paper_style(found)),
-    ]
-    gene_section = Section(f"Genes{warning}", _genes(found) if shows_genes else [])
-    formula_section = Section("The formula", formula_blocks(found))
+    shown = _expression(found) if shows_genes else []
+    listed = _genes(found) if shows_genes else []
+    clinical = Section("Clinical evidence", _evidence(found) if found.verdict != "none" else [])
+    formula = Section("The formula", formula_blocks(found))
     if pooling := found.pooling:
         leading = list(found.leading_genes["gene"]) if shows_genes else []
         by_gene = meta_blocks(pooling.meta, leading, pooling.forests, "The formula's strongest genes")
-        sections += [formula_section, Section("Genes, cohort by cohort", [*by_gene, OVERLAP])]
-        sections.append(replace(gene_section, title=f"The model's genes{warning}"))
+        sections = [
+            Section("Performance", _performance(found)),
+            formula,
+            Section(f"Genes{warning}", [*shown, *by_gene, OVERLAP]),
+            clinical,
+            Section(f"The model's genes{warning}", listed),
+        ]
     else:
-        sections += [gene_section, formula_section]
+        sections = [
+            Section(f"Genes{warning}", shown + listed),
+            Section("Performance", _performance(found)),
+            clinical,
+            formula,
+        ]
+    sections.append(Section("Against chance", _nulls(found)))
+    sections.append(Section("The dAsthma paper's evaluation", _paper_style(found)))
     sections.append(Section("Published signatures", compared_blocks(found)))
     sections.append(Section("Gene programs", _programs(found)))
     if shows_genes:
         sections.append(Section(f"Pathways{warning}", _pathways(found.biology, not found.recipe.autoencoder.is_sparse)))
         sections.append(Section(f"Network{warning}", network_blocks(found.biology.network)))
     sections.append(Section("Other traits", _regression(found.regression)))
+    sections.append(Section("Participants", [PARTICIPANTS]))
     return sections
 
 
@@ -233,4 +296,5 @@ def discover_page(found: Discovery) -> Page:
         sections=_sections(found),
         methods=discover_text.methods(found),
         checklist=discover_text.checklist(found),
+        steps=discover_text.next_steps(found),
     )

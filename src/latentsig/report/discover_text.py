@@ -1,13 +1,17 @@
 """The prose of a `discover` report: the verdict, the methods and the TRIPOD+AI items."""
 
+import shlex
+
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Null
 from latentsig.analysis.discover.result import Discovery
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING, POOLING
+from latentsig.report.evidence import evidence_methods
 from latentsig.report.formula import formula_methods
 from latentsig.report.network import network_methods
-from latentsig.report.performance import diagnostic_text
+from latentsig.report.page import Step
+from latentsig.report.performance import diagnostic_text, in_plain_words
 from latentsig.report.programs import METHODS as PROGRAM_METHODS
 from latentsig.report.wording import count
 
@@ -37,7 +41,7 @@ def _untested(found: Discovery, measured: str) -> tuple[str, str]:
         )
     return (
         f"Untested: expression predicts {wording.aim(found.outcome)}, but other genes may do as well",
-        f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}). With"
+        f"{measured} That is better than chance (permutation p = {found.permutation.p:.2g}). With"
         f" {count(settings.random_panels, 'random panel')}, these genes cannot be told from others. Give"
         f" --random-panels {needed} or more.",
     )
@@ -52,6 +56,7 @@ def verdict(found: Discovery) -> tuple[str, str]:
         f"On samples that played no part in choosing the genes, {result.label} is {result.value:.2f}, where chance is"
         f" {result.chance:g}."
     )
+    plainly = in_plain_words(result, found.diagnostics, found.outcome, found.evidence)
     subject = f"A signature of {genes} predicts {aim}"
     if found.pooling:
         cohorts = count(len(found.model.cohorts), "cohort")
@@ -75,12 +80,14 @@ def verdict(found: Discovery) -> tuple[str, str]:
     if found.verdict == "not_specific":
         return (
             f"Expression predicts {aim}, but these genes are not special",
-            f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), but {panels}. The panel can be"
-            " used to predict; it does not single out its genes.",
+            f"{plainly} {measured} That is better than chance (permutation p = {found.permutation.p:.2g}), but"
+            f" {panels}."
+            " The signature can be used to predict, but it does not single out its genes.".strip(),
         )
     return (
         subject,
-        f"{measured} That beats shuffled outcomes (p = {found.permutation.p:.2g}), and {panels}.",
+        f"{plainly} {measured} That is better than chance (permutation p = {found.permutation.p:.2g}),"
+        f" and {panels}.".strip(),
     )
 
 
@@ -103,7 +110,7 @@ def _ranking(found: Discovery) -> str:
     if settings.net_weight:
         text += ", plus their elastic-net weights"
     if settings.effect_weight:
-        text += ", plus their plain effects"
+        text += ", plus their univariate effect sizes"
     if settings.genes == "auto":
         size = "the smallest panel within one standard error of the best in an inner cross-validation"
     else:
@@ -189,18 +196,77 @@ def _participants(found: Discovery) -> str:
     )
 
 
+def _comparisons(found: Discovery) -> str:
+    text = f"The same folds tested these methods: {', '.join(found.rivals['model'])}."
+    if found.compared is not None:
+        text += " Published signatures were scored on the same held-out samples, without refitting."
+    if found.batches_left_out is not None:
+        text += f" Each {found.batch} was also scored by a signature from the others."
+    if found.evidence.adjusted:
+        text += " Clinical measures used each patient's mean out-of-fold score."
+    if found.evidence.survival:
+        text += (
+            " Risk groups and absolute risks are those of the first repeat, with cut-offs at the thirds of an inner"
+            " cross-validation of each training fold."
+        )
+    return text
+
+
+def _gene_effects(found: Discovery) -> str:
+    if found.pooling:
+        return ""
+    test = "a moderated test" if found.outcome.event is None else "a Cox model of its own"
+    return f"Each gene's effect came from {test} on all samples, with Benjamini-Hochberg control over all genes."
+
+
+def next_steps(found: Discovery) -> list[Step]:
+    if found.verdict == "untested":
+        return [Step("Run it again with the default numbers of permutations and random panels, to get a verdict.")]
+    if found.verdict == "none":
+        return [
+            Step(
+                "Do not report these genes. Check the data for mix-ups, or add patients.",
+                "latentsig inspect EXPR --samples SAMPLES",
+            ),
+            Step(
+                "A weak signal may show when several cohorts are pooled.",
+                "latentsig discover --cohorts cohorts.tsv --outcome COLUMN",
+            ),
+        ]
+    if found.verdict == "confounded":
+        return [
+            Step(
+                "Repeat the analysis among samples that were handled alike.",
+                "latentsig discover EXPR --samples SAMPLES --outcome COLUMN --where BATCH=VALUE",
+            )
+        ]
+    outcome = ["--outcome", found.outcome.name, *(["--event", "EVENT"] if found.outcome.event is not None else [])]
+    return [
+        Step(
+            "Test it on an independent cohort, from this folder.",
+            f"latentsig predict model.sig EXPR --samples SAMPLES {shlex.join(outcome)}",
+        ),
+        Step(
+            "Score one patient, from a whole profile or from the formula's genes.",
+            "latentsig predict model.sig PATIENT",
+        ),
+    ]
+
+
 def methods(found: Discovery) -> str:
     parts = [f"The study had {_participants(found)}.", _preparation(found), _model(found), _validation(found)]
     if found.formula.saved:
         parts.insert(2 if found.pooling else len(parts), formula_methods(found))
-    parts.append(PROGRAM_METHODS)
+    parts += [_comparisons(found), evidence_methods(found.evidence), _gene_effects(found), PROGRAM_METHODS]
     if found.biology.gene_enrichment:
-        parts.append("Unit weights were annotated by preranked GSEA, and gene lists by hypergeometric tests.")
+        parts.append("The signature's genes were annotated with gene sets by hypergeometric tests.")
+    if found.biology.unit_enrichment:
+        parts.append("The units' weights were annotated by preranked GSEA.")
     if found.regression:
         parts.append("Traits were predicted by support-vector regression and LASSO on each fold's own features.")
     if found.biology.network:
         parts.append(network_methods(found.recipe, found.biology.network))
-    return " ".join([*parts, f"The seed was {found.recipe.seed}."])
+    return " ".join(filter(None, [*parts, f"The seed was {found.recipe.seed}."]))
 
 
 def checklist(found: Discovery) -> list[tuple[str, str]]:

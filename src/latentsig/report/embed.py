@@ -6,7 +6,7 @@ from latentsig.analysis.embed.result import Embedding
 from latentsig.plots import units
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING, OVERLAP
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Step, Table
 from latentsig.report.programs import METHODS, program_blocks
 from latentsig.report.units import ASSOCIATION_METHODS, association_blocks, unit_heatmap
 from latentsig.report.wording import count
@@ -19,6 +19,7 @@ def _units(found: Embedding) -> list[Block]:
         unit_heatmap(found.heatmap, found.programs),
         Chart(
             "unit_quality",
+            "Quality of the units",
             partial(units.unit_quality, found.unit_summary),
             "A good unit varies, repeats no other and recurs in other patients; grey ones are left out of the other"
             " figures.",
@@ -31,6 +32,7 @@ def _clusters(found: Embedding) -> list[Block]:
     return [
         Chart(
             "samples",
+            "Samples in two dimensions",
             partial(units.scatter, spaces, found.traits),
             "Each point is a sample; groups that only the left panel separates are what the autoencoder adds.",
         ),
@@ -44,10 +46,10 @@ def _clusters(found: Embedding) -> list[Block]:
 
 def _training(found: Embedding) -> list[Block]:
     reading = "On a split of the samples: a held-out loss that turns upward means that the model has begun to memorise."
-    blocks: list[Block] = [Chart("losses", partial(units.losses, found.losses), reading)]
+    blocks: list[Block] = [Chart("losses", "Loss during training", partial(units.losses, found.losses), reading)]
     if found.tuning is not None:
         reading = "The lowest point over all panels gave the settings of the final model."
-        blocks.append(Chart("tuning", partial(units.tuning, found.tuning), reading))
+        blocks.append(Chart("tuning", "Settings that were tried", partial(units.tuning, found.tuning), reading))
         blocks.append(Table("tuning", "Mean losses over the splits, best first."))
     return blocks
 
@@ -114,4 +116,11 @@ def embed_page(found: Embedding) -> Page:
             Section("Training", _training(found)),
         ],
         methods=_methods(found),
+        steps=[
+            Step(
+                "Test the programs against clinical columns, from this folder.",
+                "latentsig associate units.tsv --samples SAMPLES --traits COLUMNS",
+            ),
+            Step("Measure the same programs in new samples.", "latentsig predict model.sig EXPR"),
+        ],
     )

@@ -8,10 +8,11 @@ import pandas as pd
 from latentsig.analysis.enrich.result import Enrichment, RunningSum
 from latentsig.core.recipe import Recipe
 from latentsig.plots import biology
-from latentsig.report.page import Block, Chart, Facts, Page, Section, Table
+from latentsig.report.page import Block, Chart, Facts, Page, Section, Step, Table
 from latentsig.report.wording import count
 
-_BARS = 18
+_BARS = 12
+_ROWS_SHOWN = 5
 _CURVES = 6
 _RANKING_COLUMNS = ("set", "size", "nes", "q", "collection", "leading_edge")
 _LIST_COLUMNS = ("set", "size", "overlap", "expected", "q", "collection", "genes")
@@ -43,7 +44,9 @@ def _bars(found: Enrichment, name: str) -> Chart:
         f"Bars past the dotted line have a false discovery rate under 5%; {key}, and sets with the same genes appear"
         " once."
     )
-    return Chart(name, partial(biology.top_sets, _top_sets(found), found.source_column), reading)
+    return Chart(
+        name, "The strongest gene sets", partial(biology.top_sets, _top_sets(found), found.source_column), reading
+    )
 
 
 def enrichment_blocks(found: Enrichment | None, name: str, caption: str) -> list[Block]:
@@ -60,11 +63,18 @@ def enrichment_blocks(found: Enrichment | None, name: str, caption: str) -> list
             "The line rises at each of a set's genes (ticks) and falls between them; its furthest point from zero is"
             " the score."
         )
-        blocks.append(Chart(f"{name}_running_sums", partial(biology.running_sums, curves), reading))
+        blocks.append(
+            Chart(
+                f"{name}_running_sums",
+                "Where the sets lie in the ranking",
+                partial(biology.running_sums, curves),
+                reading,
+            )
+        )
     columns = list(_RANKING_COLUMNS if found.ranked else _LIST_COLUMNS)
     if found.source_count > 1:
         columns.insert(0, found.source_column)
-    blocks.append(Table(name, "Each tested set and its genes.", columns))
+    blocks.append(Table(name, "Each tested set and its genes.", columns, rows=_ROWS_SHOWN))
     return blocks
 
 
@@ -123,4 +133,5 @@ def enrich_page(found: Enrichment, recipe: Recipe) -> Page:
         facts=_facts(found),
         sections=[Section("Gene sets", enrichment_blocks(found, "enrichment", "The gene sets, strongest first."))],
         methods=_methods(found, recipe),
+        steps=[Step("Sets overlap, so read them as themes. To try other collections, add --sets FILE.gmt.")],
     )

@@ -15,8 +15,8 @@ from latentsig.report.wording import count
 
 _MOST_DRAWN = 20
 _VERDICTS = {
-    "signature": "It beats shuffled outcomes and random gene panels.",
-    "not_specific": "It beats shuffled outcomes, but random gene panels often do as well.",
+    "signature": "It does better than chance, and than random gene panels.",
+    "not_specific": "It does better than chance, but random gene panels often do as well.",
     "confounded": "A column that follows the outcome explains it, so it may mark only that.",
     "none": "That is no better than chance.",
     "untested": "It had too few permutations or random panels for a verdict.",
@@ -94,7 +94,12 @@ def compared_blocks(found: Discovery) -> list[Block]:
         " unfair advantage."
     )
     return [
-        Chart("compared", partial(performance.intervals, found.compared.head(_MOST_DRAWN), found.performance), reading),
+        Chart(
+            "compared",
+            "Beside published signatures",
+            partial(performance.intervals, found.compared.head(_MOST_DRAWN), found.performance),
+            reading,
+        ),
         Table("compared", "The gain is the formula's over each, paired by fold."),
     ]
 

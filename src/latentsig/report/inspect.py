@@ -6,7 +6,7 @@ from latentsig.analysis.inspect.pooled import FamilyInspection
 from latentsig.analysis.inspect.result import Inspection
 from latentsig.plots import units
 from latentsig.report.cohorts import OVERLAP
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Step, Table
 from latentsig.report.wording import count
 
 
@@ -19,11 +19,23 @@ def _structure(found: Inspection) -> list[Block]:
             " unexpected groups."
         )
         structure.append(
-            Chart("components", partial(units.scatter, {title: found.components}, found.strongest), reading)
+            Chart(
+                "components",
+                "Principal components",
+                partial(units.scatter, {title: found.components}, found.strongest),
+                reading,
+            )
         )
     if len(found.drivers):
         reading = "Darker cells are columns that follow a component; a technical one among them is a batch effect."
-        structure.append(Chart("drivers", partial(units.association_grid, found.drivers), reading))
+        structure.append(
+            Chart(
+                "drivers",
+                "Clinical columns against the components",
+                partial(units.association_grid, found.drivers),
+                reading,
+            )
+        )
     return structure
 
 
@@ -46,7 +58,6 @@ def inspect_page(found: Inspection) -> Page:
             ("Patients", f"{found.patients:,}"),
         ],
         sections=[
-            Section("Next", list(found.commands)),
             Section("Clinical columns", [Table("columns", "What each column holds, for the matched samples.")]),
             Section("Samples", samples),
         ],
@@ -54,6 +65,7 @@ def inspect_page(found: Inspection) -> Page:
             "Components, outliers and near-duplicates come from the 2,000 most variable genes after the default"
             " normalisation."
         ),
+        steps=[Step("", command) for command in found.commands],
     )
 
 
@@ -72,7 +84,6 @@ def family_page(found: FamilyInspection) -> Page:
             ),
         ],
         sections=[
-            Section("Next", list(found.commands)),
             Section("Cohorts", [Table("cohorts", "How each was read.", unfolded=True), OVERLAP]),
             Section("Genes", [Table("shared_genes", "The genes that each pair of cohorts shares.")]),
             Section("Clinical columns", [Table("columns", "What each column holds in each cohort that has it.")]),
@@ -81,4 +92,5 @@ def family_page(found: FamilyInspection) -> Page:
             "Genes were matched between cohorts by id or symbol. Patients were matched by their ids, and by their"
             " profiles over the 2,000 most variable genes."
         ),
+        steps=[Step("", command) for command in found.commands],
     )

@@ -4,7 +4,7 @@ from functools import partial
 
 from latentsig.analysis.literature.result import Literature
 from latentsig.plots import genes
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Step, Table
 from latentsig.report.wording import count
 
 _BARS = 25
@@ -16,7 +16,7 @@ def literature_page(found: Literature) -> Page:
     if len(cited):
         papers = dict(cited.head(_BARS)[["symbol", "pubmed"]].to_numpy())
         reading = "Longer bars are genes that more papers name together with the disease."
-        blocks.append(Chart("literature", partial(genes.counts, papers, "Papers"), reading))
+        blocks.append(Chart("literature", "Papers in PubMed", partial(genes.counts, papers, "Papers"), reading))
     blocks.append(Table("literature", "Papers, and the Open Targets association score from 0 to 1."))
     if found.matched_disease:
         answer = f'Open Targets was asked about "{found.matched_disease}".'
@@ -32,4 +32,5 @@ def literature_page(found: Literature) -> Page:
             "Titles and abstracts in PubMed were searched for each symbol together with the disease, whose words had"
             " to be adjacent, in any order."
         ),
+        steps=[Step("Read the papers before citing a count: a symbol can also be an ordinary word or abbreviation.")],
     )

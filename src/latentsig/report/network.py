@@ -7,7 +7,7 @@ from latentsig.core.errors import examples
 from latentsig.core.recipe import Recipe
 from latentsig.io.knowledge.links import EdgeFilter
 from latentsig.plots import biology
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Step, Table
 from latentsig.report.wording import count
 
 
@@ -30,12 +30,14 @@ def network_blocks(found: Neighbourhood | None) -> list[Block]:
         text,
         Chart(
             "network",
+            "Protein interactions",
             partial(biology.network, found),
             "Listed genes (orange, the first 50) and the partners that link most of them (grey), each with up to three"
             " of its edges; network.graphml has all.",
         ),
         Chart(
             "interconnection",
+            "Interactions against chance",
             partial(biology.interconnection, found.interconnection),
             "A list is more interconnected than its degrees explain if its line lies to the right of the random lists.",
         ),
@@ -44,7 +46,14 @@ def network_blocks(found: Neighbourhood | None) -> list[Block]:
         reading = (
             "Higher boxes are more central; betweenness and closeness are within both lists and their first shell."
         )
-        blocks.append(Chart("centrality", partial(biology.centrality, found.nodes, lists, MEASURES), reading))
+        blocks.append(
+            Chart(
+                "centrality",
+                "Centrality in the network",
+                partial(biology.centrality, found.nodes, lists, MEASURES),
+                reading,
+            )
+        )
         blocks.append(Table("network_comparison", f"Wilcoxon rank-sum tests of {lists[0]} against {lists[1]}."))
     blocks.append(Table("nodes", "The listed genes and their first shell."))
     return blocks
@@ -79,4 +88,5 @@ def network_page(found: Neighbourhood, recipe: Recipe) -> Page:
         ],
         sections=[Section("Network", network_blocks(found))],
         methods=network_methods(recipe, found),
+        steps=[Step("Open network.graphml in Cytoscape to explore the whole neighbourhood.")],
     )

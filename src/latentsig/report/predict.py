@@ -8,8 +8,9 @@ from latentsig.core.signature import Signature
 from latentsig.plots import performance
 from latentsig.report import wording
 from latentsig.report.cohorts import OVERLAP, POOLING, cohort_blocks, cohort_facts
-from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
-from latentsig.report.performance import diagnostic_text, validation_blocks
+from latentsig.report.evidence import PARTICIPANTS, evidence_blocks, evidence_facts, evidence_methods, time_words
+from latentsig.report.page import Block, Chart, Facts, Page, Section, Step, Table, Tone
+from latentsig.report.performance import diagnostic_text, in_plain_words, validation_blocks
 from latentsig.report.wording import count
 
 _CALLS = {"predicted": "is called {}", "risk_group": "is in the {} risk group"}
@@ -34,7 +35,10 @@ def _verdict(found: Prediction) -> tuple[str, str, Tone]:
         if found.across:
             place = f"{'across' if len(found.across.tests) > 1 else 'in'} {count(len(found.across.tests), 'cohort')}"
         if validation.holds:
-            return f"The signature holds {place}", _performance_text(validation), "good"
+            plainly = in_plain_words(
+                validation.performance, validation.diagnostics, validation.outcome, validation.evidence
+            )
+            return f"The signature holds {place}", f"{plainly} {_performance_text(validation)}".strip(), "good"
         return f"The signature is not shown to hold {place}", _performance_text(validation), "bad"
     model = found.model
     scored = count(int(found.scores["score"].notna().sum()), "sample")
@@ -54,6 +58,8 @@ def _one_sample(found: Prediction) -> str:
     parts = [f"{row['sample']} {calls[0]}."]
     if "probability" in row and isinstance(found.model, Signature):
         parts.append(f"The probability of {found.model.levels[-1]} is {row['probability']:.0%}.")
+    if "risk" in row and found.horizon and isinstance(found.model, Signature):
+        parts.append(f"The risk of the event by {time_words(found.horizon, found.model.outcome)} is {row['risk']:.0%}.")
     if "confidence" in row and "formula" in row:
         cuts = " and ".join(f"{cut:.3f}" for cut in found.formula_cuts)
         parts.append(
@@ -70,6 +76,7 @@ def _facts(found: Prediction) -> Facts:
     if found.validation:
         result = found.validation.performance
         facts.append((f"{wording.capital(result.label)} (95% interval)", wording.with_interval(result)))
+        facts += evidence_facts(found.validation.evidence)
     if found.across:
         facts += cohort_facts(found.across)
     facts.append(("Samples", f"{len(found.scores):,}"))
@@ -87,15 +94,38 @@ def _facts(found: Prediction) -> Facts:
 
 
 def _scores(found: Prediction) -> list[Block]:
-    return [
-        Chart(
-            "scores",
-            partial(performance.scores, found.scores["score"].dropna(), found.threshold),
-            "Each point is a sample; a dashed line, if any, is the decision threshold.",
-        ),
-        Table("scores", "One row a sample."),
-        _CONFIDENCE if found.confidence else "",
-    ]
+    caption = "One row a sample."
+    if found.horizon and isinstance(found.model, Signature):
+        caption += f" The risk is that of the event by {time_words(found.horizon, found.model.outcome)}."
+    blocks: list[Block] = [Table("scores", caption), _CONFIDENCE if found.confidence else ""]
+    if len(found.scores) == 1:
+        return blocks
+    draw = partial(performance.scores, found.scores.set_index("sample")["score"].dropna(), found.threshold)
+    reading = "Each point is a sample; a dashed line, if any, is the decision threshold."
+    return [Chart("scores", "Scores of all samples", draw, reading), *blocks]
+
+
+def _next_steps(found: Prediction) -> list[Step]:
+    steps = []
+    if (
+        found.confidence.get("borderline")
+        and not found.controls
+        and isinstance(found.model, Signature)
+        and found.model.levels
+    ):
+        command = "latentsig predict SIGNATURE EXPR --samples SAMPLES --controls COLUMN=VALUE"
+        steps.append(Step("A few known controls from this laboratory would settle the borderline calls.", command))
+    validation = found.validation
+    if validation is None:
+        command = "latentsig predict SIGNATURE EXPR --samples SAMPLES --outcome COLUMN"
+        steps.append(Step("Before relying on these scores, test them where the outcomes are known.", command))
+    elif not validation.holds:
+        steps.append(Step("Check that the levels mean the same here as in training, and that few genes are missing."))
+    elif validation.evidence.adjusted and not validation.evidence.adjusted.covariates:
+        steps.append(Step("Add --covariates to see whether the score adds to what the clinic already knows."))
+    else:
+        steps.append(Step("Report this cohort as an external validation; the methods below can be copied."))
+    return steps
 
 
 def _formula_scoring(found: Prediction) -> str:
@@ -153,4 +183,12 @@ def predict_page(found: Prediction) -> Page:
         Section("Scores", _scores(found)),
         Section("Coverage", [Table("genes", "The signature's genes and their matches in these data.")]),
     ]
-    return Page(headline, answer, tone, _facts(found), sections, methods, _checklist(found))
+    if validation := found.validation:
+        sections.insert(1, Section("Clinical evidence", evidence_blocks(validation.evidence, validation.outcome)))
+        sections.append(Section("Participants", [PARTICIPANTS]))
+        if validation.random_panels:
+            methods += (
+                " Random gene panels of the same size, mean and variance were cross-validated within this cohort."
+            )
+        methods = f"{methods} {evidence_methods(validation.evidence)}".strip()
+    return Page(headline, answer, tone, _facts(found), sections, methods, _checklist(found), _next_steps(found))

@@ -74,7 +74,7 @@ def program_blocks(found: Programs) -> list[Block]:
 
 def summary_table(found: Programs) -> Table:
     more = [name for name in ("cohorts", "signature_genes", "outcome_q") if name in found.summary]
-    return Table("unit_summary", "Every unit. unit_pathways.tsv has their gene sets.", [*_SHOWN, *more])
+    return Table("unit_summary", "Every unit. unit_pathways.tsv has their gene sets.", [*_SHOWN, *more], rows=5)
 
 
 def outcome_chart(relevant: pd.DataFrame, outcome: str, signed: bool) -> Chart:
@@ -82,4 +82,9 @@ def outcome_chart(relevant: pd.DataFrame, outcome: str, signed: bool) -> Chart:
         f"Left: how closely each program follows {outcome}, in the samples that it was learnt from. Right: the"
         " signature's genes that belong to it. Orange programs are flagged, and grey ones do not recur."
     )
-    return Chart("programs", partial(drawings.against_outcome, relevant.head(_MOST_DRAWN), outcome, signed), reading)
+    return Chart(
+        "programs",
+        "Gene programs and the outcome",
+        partial(drawings.against_outcome, relevant.head(_MOST_DRAWN), outcome, signed),
+        reading,
+    )

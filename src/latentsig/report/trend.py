@@ -9,9 +9,9 @@ from latentsig.plots import genes, units
 from latentsig.report.cohorts import OVERLAP, cohort_blocks, meta_blocks
 from latentsig.report.enrich import enrichment_blocks
 from latentsig.report.formula import printed_formula
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Expression, Page, Section, Table
 from latentsig.report.performance import diagnostic_text, validation_blocks
-from latentsig.report.trend_text import checklist, facts, formula_text, methods, second_cohort_text, verdict
+from latentsig.report.trend_text import checklist, facts, formula_text, methods, next_steps, second_cohort_text, verdict
 
 _HEADLINE_COLUMNS = (
     "gene",
@@ -36,15 +36,17 @@ def _held_out(found: HeldOut | None, levels: tuple[str, ...]) -> list[Block]:
     if found is None:
         return []
     groups = {name: _by_level(found.scores, name, levels) for name in found.tests["score"]}
-    state = "it collapsed, so its score says little" if found.collapsed else "it did not collapse"
+    state = (
+        "The variational autoencoder (VAE) learnt next to nothing, so its score says little." if found.collapsed else ""
+    )
     return [
         (
             "Half of the patients chose the genes and trained the scores, and the other half tested them."
-            f" {diagnostic_text(found.classifier)} The posterior of the variational autoencoder (VAE) lies"
-            f" {found.divergence:.2f} nats a sample from its prior: {state}."
+            f" {diagnostic_text(found.classifier)} {state}".rstrip()
         ),
         Chart(
             "held_out",
+            "Scores of held-out samples, by stage",
             partial(units.by_level, groups, levels, "Score"),
             "Held-out samples only; progression shows as boxes that keep rising after the second.",
         ),
@@ -65,6 +67,7 @@ def _reproduction(found: Reproduction | None, levels: tuple[str, ...]) -> list[B
         ),
         Chart(
             "separate_vaes",
+            "The lncRNA paper's separate VAEs",
             partial(units.by_level, groups, levels, "Latent mean"),
             "The paper's figure 3; heights cannot be compared between boxes.",
         ),
@@ -92,6 +95,7 @@ def _genes(found: Trends) -> list[Block]:
     blocks: list[Block] = [
         Chart(
             "labels",
+            "Genes by their shape across stages",
             partial(genes.counts, labelled, "Genes", "progressive"),
             "Progressive genes keep changing after the first stage, step genes mostly change at it, and the other"
             " labels claim less.",
@@ -104,24 +108,30 @@ def _genes(found: Trends) -> list[Block]:
             "expected from steps alone": found.expected_from_steps,
         }
         reading = (
-            "The paper's filter also passes genes that only step from baseline to disease; the last bar is how many"
+            "The lncRNA paper's filter also passes genes that only step from baseline to disease; the last bar is"
+            " how many"
             " calls that alone would give."
         )
-        blocks.append(Chart("published_filter", partial(genes.counts, published, "Genes"), reading))
+        blocks.append(
+            Chart("published_filter", "The lncRNA paper's filter", partial(genes.counts, published, "Genes"), reading)
+        )
     if found.heatmap:
         reading = (
             "Samples are ordered by stage, then score; these genes were chosen on these samples, so the gradient is"
             " flattered."
         )
-        blocks.append(Chart("heatmap", partial(units.heatmap, found.heatmap), reading))
+        blocks.append(Chart("heatmap", "Progressive genes by sample", partial(units.heatmap, found.heatmap), reading))
     if len(found.profiles):
         reading = "The top genes' means by stage, with 95% intervals."
-        blocks.append(Chart("profiles", partial(genes.profiles, found.profiles), reading))
+        blocks.append(
+            Chart("profiles", "Top genes across the stages", partial(genes.profiles, found.profiles), reading)
+        )
     caption = (
         "The headline genes, strongest first. The slope is the change a disease stage in log2 units, with its 95%"
         " interval. The onset says whether most of the change comes early or late."
     )
-    return [*blocks, Table("headline", caption, _HEADLINE_COLUMNS)]
+    label = "log2 expression, standardised by cohort" if found.pooling else "log2 expression"
+    return [Table("headline", caption, _HEADLINE_COLUMNS), Expression(found.expression, label), *blocks[::-1]]
 
 
 def _formula(found: Trends) -> list[Block]:
@@ -152,7 +162,7 @@ def _second_cohort(found: Trends) -> list[Block]:
     if found.replication is not None and len(found.replication):
         reading = "Each headline gene's slope in both cohorts. Genes that agree lie at the top right or bottom left."
         slopes = found.replication.join(found.headline.set_index("gene")["slope"].rename("first"), on="gene")
-        blocks.append(Chart("replication", partial(genes.replication, slopes), reading))
+        blocks.append(Chart("replication", "Slopes in the two cohorts", partial(genes.replication, slopes), reading))
         blocks.append(Table("replication", "Each gene's slope in the second cohort, with a one-sided p."))
     return blocks + validation_blocks(found.external)
 
@@ -165,7 +175,7 @@ def trend_page(found: Trends) -> Page:
         Section("Each cohort left out", _cohorts(found)),
         Section("Second cohort", _second_cohort(found)),
         Section("A formula for one patient", _formula(found)),
-        Section("The paper's VAEs", _reproduction(found.reproduction, found.stage.levels)),
+        Section("The lncRNA paper's VAEs", _reproduction(found.reproduction, found.stage.levels)),
         Section("Pathways and targets", _annotation(found.annotation)),
     ]
-    return Page(headline, answer, tone, facts(found), sections, methods(found), checklist(found))
+    return Page(headline, answer, tone, facts(found), sections, methods(found), checklist(found), next_steps(found))

@@ -3,7 +3,7 @@
 from latentsig.analysis.trend.result import REPLICATION_P, Trends
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING
-from latentsig.report.page import Facts, Tone
+from latentsig.report.page import Facts, Step, Tone
 from latentsig.report.wording import count
 
 _GENES_NAMED = 4
@@ -122,6 +122,18 @@ def facts(found: Trends) -> Facts:
     return [*listed, ("Samples", wording.census(found.stage))]
 
 
+def next_steps(found: Trends) -> list[Step]:
+    if not found.counts["progressive"]:
+        command = "latentsig trend --cohorts cohorts.tsv --stage COLUMN"
+        return [Step("Merge small stages with | in --levels, or pool several cohorts, for more power.", command)]
+    steps = [Step("Place a new patient along the stages, from this folder.", "latentsig predict model.sig PATIENT")]
+    if found.external is None:
+        steps.insert(
+            0, Step("Confirm each gene in a second cohort, by adding --validate EXPR --validate-samples SAMPLES.")
+        )
+    return steps
+
+
 def _preparation(found: Trends) -> str:
     if found.pooling:
         return MATCHING
@@ -184,6 +196,7 @@ def methods(found: Trends) -> str:
         wording.variational(found.recipe.vae),
         _model(found),
         *_validation_methods(found),
+        "Headline genes and their possible targets were annotated with gene sets by hypergeometric tests.",
         f"The seed was {found.recipe.seed}.",
     ]
     return " ".join(sentences)

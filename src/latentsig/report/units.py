@@ -8,7 +8,7 @@ from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.embed.projection import Projection
 from latentsig.analysis.programs.summary import Programs
 from latentsig.plots import units
-from latentsig.report.page import Block, Chart, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Step, Table
 from latentsig.report.wording import count
 
 _PANELS = 6
@@ -24,7 +24,7 @@ def unit_heatmap(found: Heatmap, programs: Programs) -> Chart:
         "Samples (columns) and units (rows) are clustered; blocks that line up with a sidebar are units that follow"
         " that trait."
     )
-    return Chart("heatmap", partial(units.heatmap, found), reading)
+    return Chart("heatmap", "Units by sample", partial(units.heatmap, found), reading)
 
 
 def unit_sets_text(found: Associations) -> str:
@@ -47,9 +47,12 @@ def association_blocks(found: Associations | None, with_panels: bool = True) -> 
     reading = "Each trait's strongest units: boxes or points that shift from left to right follow it."
     return [
         unit_sets_text(found),
-        Chart("unit_by_trait", partial(units.unit_by_trait, found, pairs), reading) if with_panels else "",
+        Chart("unit_by_trait", "Units against traits", partial(units.unit_by_trait, found, pairs), reading)
+        if with_panels
+        else "",
         Chart(
             "associations",
+            "Which units follow which traits",
             partial(units.association_grid, table),
             "Darker cells are more significant; red units rise with the trait, or differ among its classes, and blue"
             " ones fall.",
@@ -65,7 +68,7 @@ def projection_page(found: Projection) -> Page:
         treatment = "Each sample was normalised on its own against the stored training reference."
     reading = "Each column is a sample, and each row a unit, in SDs from its mean in training."
     blocks: list[Block] = [
-        Chart("heatmap", partial(units.heatmap, found.heatmap), reading),
+        Chart("heatmap", "Units by sample", partial(units.heatmap, found.heatmap), reading),
         Table("unit_summary", "Each unit, and the share of its weight that these data measure."),
         Table("units", "One row a sample."),
     ]
@@ -76,4 +79,7 @@ def projection_page(found: Projection) -> Page:
         facts=[("Weight covered", f"{found.coverage:.0%}")],
         sections=[Section("Units", blocks)],
         methods=f"Genes were matched by id or symbol. {treatment} The saved encoder was not refitted.",
+        steps=[
+            Step("Test them, from this folder.", "latentsig associate units.tsv --samples SAMPLES --traits COLUMNS")
+        ],
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from latentsig.core.arrays import Array
 
@@ -49,6 +49,12 @@ class RandomEffects:
         quantile = stdtrit(cohorts - 1, 0.975) if cohorts >= FEWEST_FOR_HETEROGENEITY else Z_95
         half = quantile * self.widened_error
         return float(self.effect - half), float(self.effect + half)
+
+    def interval_p(self) -> float:
+        """The two-sided p that goes with `interval`."""
+        distance = -abs(float(self.effect / self.widened_error))
+        cohorts = int(self.cohorts)
+        return 2 * float(stdtr(cohorts - 1, distance) if cohorts >= FEWEST_FOR_HETEROGENEITY else ndtr(distance))
 
     def prediction_interval(self) -> tuple[float, float] | None:
         """Where 95% of further cohorts' true effects lie: t(K - 1) sqrt(tau2 + error^2) a side."""

@@ -1,10 +1,12 @@
 """Censored times."""
 
-import warnings
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc
 
 from latentsig.core.arrays import Array
+from latentsig.stats.meta import Z_95
 
 
 def deviance_residuals(times: Array, events: Array) -> Array:
@@ -20,30 +22,76 @@ def deviance_residuals(times: Array, events: Array) -> Array:
     return np.sign(events - hazard) * np.sqrt(2 * np.maximum(half_deviance, 0))
 
 
-def cox(times: Array, events: Array, x: Array) -> tuple[Array, Array]:
-    """Coefficients b and standard errors of h(t) = h0(t) exp(x'b) (Cox 1972). NaN where the fit has no optimum.
+@dataclass(frozen=True)
+class SurvivalCurve:
+    """The share `surviving` from each of the `times` on, starting at 0, and the variance of its logarithm."""
 
-    Ties follow Efron's rule, as in R.
+    times: Array
+    surviving: Array
+    log_variance: Array
+
+    def step_at(self, times: Array | float) -> Array:
+        return np.asarray(self.times[1:].searchsorted(times, "right"))
+
+    def at(self, times: Array | float) -> Array:
+        return self.surviving[self.step_at(times)]
+
+    def before(self, times: Array) -> Array:
+        return self.surviving[self.times[1:].searchsorted(times)]
+
+    @property
+    def band(self) -> tuple[Array, Array]:
+        """The 95% interval, on the log scale, as R has it."""
+        factor = np.exp(Z_95 * np.sqrt(self.log_variance))
+        return self.surviving / factor, np.minimum(self.surviving * factor, 1)
+
+
+def _risk_sets(times: Array, events: Array, at: Array) -> tuple[Array, Array]:
+    """How many patients are still followed `at` each time, and how many fail then."""
+    failures = np.sort(times[events])
+    return still_followed(times, at), failures.searchsorted(at, "right") - failures.searchsorted(at)
+
+
+def still_followed(times: Array, at: Array) -> Array:
+    return len(times) - np.sort(times).searchsorted(at)
+
+
+def kaplan_meier(times: Array, events: Array) -> SurvivalCurve:
+    """S(t) is the product of 1 - events / at risk, over the event times up to t (Kaplan and Meier 1958), with
+    Greenwood's variance. The last step is the last follow-up."""
+    steps = np.unique(np.append(times[events], times.max()))
+    at_risk, failing = _risk_sets(times, events, steps)
+    variances = np.cumsum(failing / at_risk / np.where(at_risk > failing, at_risk - failing, np.nan))
+    return SurvivalCurve(np.append(0, steps), np.append(1, np.cumprod(1 - failing / at_risk)), np.append(0, variances))
+
+
+def log_rank(times: Array, events: Array, groups: Array) -> float:
+    """The p for equal hazards in all groups (Mantel 1966). NaN with one group."""
+    steps = np.unique(times[events])
+    members = [groups == group for group in np.unique(groups)]
+    at_risk, failing = np.stack([_risk_sets(times[rows], events[rows], steps) for rows in members], axis=1)
+    everyone = at_risk.sum(axis=0)
+    failures = failing.sum(axis=0)
+    shares = at_risk / everyone
+    excess = (failing - shares * failures).sum(axis=1)
+    weighted = shares * failures * (everyone - failures) / np.maximum(everyone - 1, 1)
+    covariance = (np.diag(weighted.sum(axis=1)) - weighted @ shares.T)[1:, 1:]
+    df = np.linalg.matrix_rank(covariance) if covariance.size else 0
+    return float(chdtrc(df, excess[1:] @ np.linalg.pinv(covariance) @ excess[1:])) if df else np.nan
+
+
+def time_dependent_auc(times: Array, events: Array, risks: Array, horizon: float) -> float:
+    """The chance that a patient who fails by the `horizon` has a higher risk than one who lasts beyond it. NaN
+    without both.
+
+    Each failure is weighted by 1 / the chance of still being followed then (Uno et al. 2007). A patient who fails at
+    the time that another is censored counts as failing first.
     """
-    from statsmodels.duration.hazard_regression import PHReg
-
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            fit = PHReg(times, x, events.astype(float), ties="efron").fit()
-        except np.linalg.LinAlgError:
-            return np.full(x.shape[1], np.nan), np.full(x.shape[1], np.nan)
-        return np.asarray(fit.params), np.asarray(fit.bse)
-
-
-def kaplan_meier(times: Array, events: Array) -> tuple[Array, Array]:
-    """The steps of the survival curve, from time 0 to the last follow-up.
-
-    S(t) is the product of 1 - events / at risk, over the event times up to t (Kaplan and Meier 1958).
-    """
-    from statsmodels.duration.survfunc import SurvfuncRight
-
-    with warnings.catch_warnings(action="ignore"):
-        curve = SurvfuncRight(times, events.astype(int))
-    surviving = np.append(1, curve.surv_prob)
-    steps = np.concatenate([[0], curve.surv_times, [times.max()]])
-    return steps, np.append(surviving, surviving[-1])
+    cases = events & (times <= horizon)
+    controls = np.sort(risks[times > horizon])
+    if not cases.any() or not len(controls):
+        return np.nan
+    # Being at risk is surviving and being followed, so the chance of the second follows from that of the first.
+    weights = kaplan_meier(times, events).before(times[cases]) / still_followed(times, times[cases])
+    below = (controls.searchsorted(risks[cases]) + controls.searchsorted(risks[cases], "right")) / 2
+    return float(weights @ below / weights.sum() / len(controls))

@@ -13,7 +13,7 @@ from latentsig.analysis.discover.study import SIGNATURE, Study
 from latentsig.core.cohort import Trait
 from latentsig.core.parallel import Runner
 from latentsig.stats import metrics
-from latentsig.stats.survival import cox
+from latentsig.stats.cox import cox
 
 TWO = {"outcome": "status", "levels": "control,case", "quiet": True}
 
@@ -65,9 +65,8 @@ def test_a_correlations_interval_is_fishers():
 def test_the_hazard_ratio_comes_from_all_repeats(cohort, quick):
     found = latentsig.discover(*cohort, outcome="days", event="died", recipe=quick, permutations=0, random_panels=0)
     rows = found.predictions.groupby("sample")[["observed", "event", "score"]].mean()
-    (beta,), (error,) = cox(
-        rows["observed"].to_numpy(), rows["event"].to_numpy(), stats.zscore(rows[["score"]].to_numpy())
-    )
+    fit = cox(rows["observed"].to_numpy(), rows["event"].to_numpy(), stats.zscore(rows[["score"]].to_numpy(), ddof=1))
+    (beta,), (error,) = fit.coefficients, fit.errors
     expected = np.exp([beta, beta - 1.96 * error, beta + 1.96 * error])
     assert list(found.summary["performance"]["hazard"].values()) == pytest.approx(expected)
     assert expected[1] > 1

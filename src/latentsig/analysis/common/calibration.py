@@ -11,13 +11,13 @@ _PENALTY = 0.1
 _MARGIN = 1e-3
 
 
-def _log_odds(scores: Array) -> Array:
+def log_odds_of(scores: Array) -> Array:
     return logit(np.clip(scores, _MARGIN, 1 - _MARGIN))
 
 
 def fit_calibration(cases: Array, scores: Array) -> tuple[float, float]:
     """The intercept and slope that turn a score's log-odds into the outcome's. Never a reversal."""
-    model = fit_ridge(_log_odds(scores)[:, None], cases[:, None].astype(float), _PENALTY, logistic=True)
+    model = fit_ridge(log_odds_of(scores)[:, None], cases[:, None].astype(float), _PENALTY, logistic=True)
     slope = float(model.weights[0, 0])
     if slope > 0:
         return float(model.intercept[0]), slope
@@ -26,4 +26,4 @@ def fit_calibration(cases: Array, scores: Array) -> tuple[float, float]:
 
 def calibrated(scores: Array, calibration: tuple[float, float]) -> Array:
     intercept, slope = calibration
-    return expit(intercept + slope * _log_odds(scores))
+    return expit(intercept + slope * log_odds_of(scores))

@@ -1,6 +1,6 @@
 """How well a score predicts, in the terms that several analyses share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -56,9 +56,12 @@ class Confounding:
 
 @dataclass(frozen=True)
 class Curve:
+    """`samples` names the points, where each is one."""
+
     name: str
     x: Array
     y: Array
+    samples: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,10 @@ class Diagnostics:
     scatter: Curve | None = None
     decision: Decision | None = None
     hazard: Hazard | None = None
+
+    def with_samples(self, samples: Array) -> "Diagnostics":
+        """With the points of the scatter named."""
+        return replace(self, scatter=replace(self.scatter, samples=samples)) if self.scatter else self
 
     @property
     def error_rates(self) -> tuple[float, float] | None:

@@ -77,4 +77,5 @@ def differential_across(
         levelled=False,
         confounded_by=tuple(dict.fromkeys(column for part in parts for column in part.inseparable if confounded)),
         pooling=GenePooling(meta, family.overlap, forests),
+        expression=None,
     )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from latentsig.analysis.cohorts.meta import GenePooling
 from latentsig.analysis.common.result import AnalysisResult, Tables, significant_rows
+from latentsig.analysis.evidence.expression import GeneValues
 from latentsig.core.cohort import Trait
 
 
@@ -22,6 +23,7 @@ class Differential(AnalysisResult):
     levelled: bool
     confounded_by: tuple[str, ...]
     pooling: GenePooling | None
+    expression: GeneValues | None
 
     @property
     def meta(self) -> pd.DataFrame | None:

@@ -5,6 +5,7 @@ import numpy as np
 from latentsig.analysis.common.linear_model import Comparison, gene_model, logged_for_test, testable_genes
 from latentsig.analysis.common.result import significant_rows
 from latentsig.analysis.differential.result import Differential
+from latentsig.analysis.evidence.expression import gene_values
 from latentsig.core.cohort import is_logged
 from latentsig.core.journal import Journal
 from latentsig.core.recipe import Recipe
@@ -58,8 +59,10 @@ def differential(comparison: Comparison, variance_trend: bool | None, recipe: Re
     if len(significant_rows(table)):
         for doubt in comparison.doubts:
             journal.caution(doubt)
+    order = np.argsort(p, kind="stable")
+    expression = gene_values(cohort, comparison.levels, logged.genes[order], lambda top: logged.values[:, order[top]])
     return Differential(
-        table.sort_values("p", kind="stable", ignore_index=True),
+        table.iloc[order].reset_index(drop=True),
         comparison.levels,
         cohort.scale,
         _method(weights is not None, variance_trend, model.paired),
@@ -67,4 +70,5 @@ def differential(comparison: Comparison, variance_trend: bool | None, recipe: Re
         logged.levelled,
         comparison.inseparable,
         pooling=None,
+        expression=expression,
     )

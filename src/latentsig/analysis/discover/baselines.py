@@ -32,7 +32,7 @@ def _top_by_t(fold: Fold, fit: FittedSignature) -> Array:
     return _on_genes(fold, fit, fit.ranked.tests.strongest(fold.training.eligible, len(fit.genes)))
 
 
-def _lasso(fold: Fold) -> Array:
+def lasso_baseline(fold: Fold) -> Array:
     random = generator(fold.split.seed, "lasso")
     model = fit_lasso(fold.training.data.x, targets_of(fold.train_outcome), random, fold.training.eligible)
     return predict_linear(model, fold.test_x)
@@ -83,7 +83,7 @@ def _with_covariates(fold: Fold, covariates: Array, size: int) -> dict[str, Arra
 def baseline_predictions(fold: Fold, fit: FittedSignature) -> dict[str, Array]:
     predictions = {
         "top genes by moderated t": _top_by_t(fold, fit),
-        "LASSO": _lasso(fold),
+        "LASSO": lasso_baseline(fold),
         "PCA in the autoencoder's place": _by_components(fold, fit),
         "units alone": _units_alone(fold, fit),
     }

@@ -32,12 +32,13 @@ class TrainingSet:
 @dataclass(frozen=True)
 class GeneTests:
     """Each gene's moderated F against the targets, which for one target is the square of the moderated t, and the
-    sum of squares that they explain."""
+    sum of squares that they explain. `variances` are the moderated ones, on the log scale."""
 
     f: Array
     explained: Array
     terms: int
     df: Array
+    variances: Array
 
     def under(self, q: float) -> Array:
         """The differential genes, strongest first."""
@@ -70,7 +71,7 @@ def moderated_tests(data: TrainingData, basis: Array) -> GeneTests:
     residual = np.maximum(data.squares - explained, 0)
     variances, total_df = moderate(residual * to_log_scale / df, df)
     f = explained * to_log_scale / terms / np.maximum(variances, 1e-100)
-    return GeneTests(f, explained, terms, total_df)
+    return GeneTests(f, explained, terms, total_df, variances)
 
 
 def _keep_units(training: TrainingSet, targets: Array, basis: Array, recipe: Recipe) -> tuple[Array, Array]:

@@ -113,3 +113,15 @@ def fit_signature(training: TrainingSet, outcome: Trait, recipe: Recipe, seed: i
         slope = _held_out_slope(training, outcome, len(genes), recipe, seed)
     predictor = _fit_shrunk(training.data.x.take(genes, axis=1), outcome, slope, recipe, seed)
     return FittedSignature(ranked, genes, predictor, slope)
+
+
+def inner_scores(training: TrainingSet, outcome: Trait, recipe: Recipe, seed: int) -> Array:
+    """Each training sample's score by a signature from the others. A signature scores its own samples too boldly for
+    cut-offs or risks to be learnt from those."""
+    fold_of = assign_folds(strata_of(outcome), training.groups, recipe.evaluation.folds, generator(seed, "risk folds"))
+    scores = np.empty(len(fold_of))
+    for fold in np.unique(fold_of):
+        test = fold_of == fold
+        fit = fit_signature(training.take(~test), outcome.take(~test), recipe, derive(seed, "risk", fold))
+        scores[test] = fit.predict(training.data.x[test])[:, 0]
+    return scores

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from latentsig.analysis.common.dropout import dropout_cost
 from latentsig.analysis.common.outcomes import metric_of
 from latentsig.analysis.discover.baselines import baseline_predictions
-from latentsig.analysis.discover.fit import FittedSignature, metrics_by_size
+from latentsig.analysis.discover.fit import FittedSignature, inner_scores, metrics_by_size
 from latentsig.analysis.discover.nulls import FoldNulls, NullPlan, run_nulls
 from latentsig.analysis.discover.scores import FittedScores, fit_scores
 from latentsig.analysis.discover.study import Fold, Split, Study
@@ -39,7 +39,7 @@ class FoldTask:
 class FoldResult:
     """`predictions` are by the name of the score or baseline. `genes` and `formula_genes` index the
     study's, and `dropout` is the fall in the metric for each share of importance lost. `formula_sums` are measured
-    from the mean training sample's."""
+    from the mean training sample's. For survival, the first repeat has `inner_scores` of the training samples."""
 
     split: Split
     genes: Array
@@ -49,6 +49,7 @@ class FoldResult:
     traits: dict[RegressionKey, Array]
     formula_genes: Array
     formula_sums: Array
+    inner_scores: Array | None
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ def _test_scores(fold: Fold, scores: FittedScores, first_repeat: bool) -> FoldRe
     by_size = metrics_by_size(
         fit.ranked, data.x, fold.train_outcome, fold.test_x, fold.test_outcome, fold.study.recipe, fold.split.seed
     )
+    outcome = fold.train_outcome
+    needs_risks = first_repeat and outcome.event is not None and outcome.cohorts is None
     return FoldResult(
         split=fold.split,
         genes=data.latent_space.normaliser.kept[fit.genes],
@@ -82,7 +85,8 @@ def _test_scores(fold: Fold, scores: FittedScores, first_repeat: bool) -> FoldRe
         dropout=_dropout(fold, fit),
         traits=trait_predictions(fold, fit) if first_repeat else {},
         formula_genes=formula.columns,
-        formula_sums=formula.sums(fold.test_raw) - formula.means @ formula.weights,
+        formula_sums=formula.centred_sums(fold.test_raw),
+        inner_scores=inner_scores(fold.training, outcome, fold.study.recipe, fold.split.seed) if needs_risks else None,
     )
 
 

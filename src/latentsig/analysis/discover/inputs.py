@@ -1,10 +1,12 @@
 """What `discover` is asked, first by the names of columns and then as their values in a cohort."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from latentsig.analysis.common.inputs import NamedColumns, batch_of, covariates_of, traits_of
+from latentsig.analysis.evidence.absolute_risk import horizon_for
+from latentsig.analysis.evidence.inputs import ClinicalUse
 from latentsig.analysis.predict.alignment import measured_in
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
@@ -25,6 +27,7 @@ class Brief:
     platforms: tuple[Cohort, ...] = ()
     compared: tuple[GeneWeights, ...] = ()
     forests: tuple[str, ...] = ()
+    use: ClinicalUse = field(default_factory=ClinicalUse)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Question:
     traits: tuple[Trait, ...] = ()
     measured: Array | None = None
     compared: tuple[GeneWeights, ...] = ()
+    use: ClinicalUse = field(default_factory=ClinicalUse)
 
     def with_outcome(self, *traits: Trait | None) -> list[Trait]:
         """Those of the traits that are given, for the samples that have the outcome."""
@@ -69,6 +73,9 @@ def _measured_everywhere(cohort: Cohort, platforms: tuple[Cohort, ...]) -> Array
 def question_of(
     cohort: Cohort, clinical: Clinical, outcome: Trait, others: tuple[Trait, ...], brief: Brief
 ) -> Question:
+    brief.use.require_fit_for(outcome)
+    if outcome.event is not None:
+        horizon_for(outcome, brief.use.horizon)
     return Question(
         outcome=outcome,
         covariates=covariates_of(clinical, brief.named.covariates),
@@ -78,4 +85,5 @@ def question_of(
         traits=traits_of(clinical, brief.traits),
         measured=_measured_everywhere(cohort, brief.platforms),
         compared=brief.compared,
+        use=brief.use,
     )

@@ -13,6 +13,8 @@ from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.common.performance import Confounding, Diagnostics, Null, Performance
 from latentsig.analysis.common.result import FDR_LEVEL, AnalysisResult, Tables, diagnostic_tables, performance_findings
 from latentsig.analysis.enrich.result import Enrichment
+from latentsig.analysis.evidence.expression import GeneValues
+from latentsig.analysis.evidence.result import Evidence
 from latentsig.analysis.network.result import Neighbourhood
 from latentsig.analysis.programs.summary import Programs
 from latentsig.core.cohort import Trait
@@ -173,6 +175,9 @@ class Discovery(AnalysisResult):
     diagnostics: Diagnostics
     regression: TraitRegression | None
     biology: Biology
+    evidence: Evidence
+    heatmap: Heatmap
+    expression: GeneValues
     pooling: Pooling | None
 
     @property
@@ -228,6 +233,7 @@ class Discovery(AnalysisResult):
         tables = diagnostic_tables(self.diagnostics)
         if self.pooling:
             tables |= self.pooling.tables
+        tables |= self.evidence.tables
         tables["rivals"] = self.rivals
         tables["panel_sizes"] = self.panel_sizes
         tables["predictions"] = self.predictions
@@ -273,6 +279,7 @@ class Discovery(AnalysisResult):
                 f"The gene list is unstable: its typical gene was chosen in {stability:.0%} of folds. Trust the score"
                 " more than the list."
             )
+        texts += self.evidence.cautions
         gain = self.added_value
         if gain and gain.low <= 0:
             texts.append(
@@ -312,6 +319,7 @@ class Discovery(AnalysisResult):
             **_null_findings(self.permutation, self.random_panels),
             "within_batch": within_batch,
             "confounders": self.confounding.table.to_dict("records"),
+            "evidence": self.evidence.findings,
             "formula": formula,
             "compared": None if self.compared is None else self.compared.to_dict("records"),
             "rivals": dict(zip(self.rivals["model"], self.rivals[metric], strict=True)),

@@ -18,10 +18,18 @@ from latentsig.analysis.discover.published import paper_style
 from latentsig.analysis.discover.result import Discovery, FormulaResult, Pooling
 from latentsig.analysis.discover.study import FORMULA, SIGNATURE
 from latentsig.analysis.discover.tables.compared import compared_table
-from latentsig.analysis.discover.tables.genes import candidate_table, substitute_table
+from latentsig.analysis.discover.tables.evidence import evidence_across, mean_scores, saved_risk_curve, scored_patients
+from latentsig.analysis.discover.tables.genes import (
+    candidate_table,
+    effect_table,
+    listed_gene_values,
+    signature_heatmap,
+    substitute_table,
+)
 from latentsig.analysis.discover.tables.performance import added_value, batch_table, rival_table, size_table
 from latentsig.analysis.discover.tables.predictions import diagnostics_of, prediction_table, trait_regression
 from latentsig.analysis.discover.verdict import assess
+from latentsig.analysis.evidence.run import gather_evidence
 from latentsig.core.cohort import Cohort
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
@@ -49,14 +57,21 @@ def _search(
     sums = np.vstack([fold.formula_sums for fold in validation.folds])
     formula = export_formula(scores.formula, validation.outcome.take(rows), sums, predictions, of_formula.verdict)
     stability = np.mean([np.isin(scores.formula.columns, fold.formula_genes) for fold in validation.folds], axis=0)
+    if formula is not None:
+        formula = replace(formula, risk=saved_risk_curve(design, validation, FORMULA))
     corrected = None if study.batches is None else question.batch
     model = export_model(cohort, data, fit, validation, assessment.verdict, corrected, formula)
+    model = replace(model, risk=saved_risk_curve(design, validation, SIGNATURE))
     candidates = candidate_table(cohort, data, fit, validation)
     genes = fit.genes if headline == SIGNATURE else scores.formula.genes
+    diagnostics = diagnostics_of(validation, headline, cohort.samples)
+    patients = scored_patients(design, validation, headline)
+    pooled = study.outcome.cohorts is not None
+    signature = candidates.head(len(fit.genes)).join(memberships(data, fit.genes))
     found = Discovery(
         verdict=assessment.verdict,
         performance=assessment.performance,
-        signature=candidates.head(len(fit.genes)).join(memberships(data, fit.genes)),
+        signature=signature if pooled else signature.join(effect_table(data, study.outcome, fit.genes)),
         predictions=prediction_table(validation, headline, cohort.samples),
         model=model,
         formula=FormulaResult(
@@ -67,7 +82,7 @@ def _search(
             performance=of_formula.performance,
             permutation=of_formula.permutation,
             random_panels=of_formula.random_panels,
-            diagnostics=diagnostics_of(validation, FORMULA),
+            diagnostics=diagnostics_of(validation, FORMULA, cohort.samples),
             saved=formula,
         ),
         compared=compared_table(design.published, model, validation, recipe.formula),
@@ -87,9 +102,12 @@ def _search(
         panel_sizes=size_table(validation, recipe.ranking.sizes, len(candidates)),
         candidates=candidates,
         substitutes=substitute_table(cohort, training, fit),
-        diagnostics=diagnostics_of(validation, headline),
+        diagnostics=diagnostics,
         regression=trait_regression(validation, study.traits, cohort.samples),
         biology=interpret(design, data, fit, genes, knowledge, runner, journal),
+        evidence=gather_evidence(patients, diagnostics.decision, question.use),
+        heatmap=signature_heatmap(cohort, data, genes, study.outcome, mean_scores(validation, headline)),
+        expression=listed_gene_values(cohort, data, [genes, scores.formula.genes], fit, study.outcome),
         pooling=None,
     )
     return found, validation
@@ -112,8 +130,10 @@ def discover_across(
     found, validation = _search(design, knowledge, runner, journal)
     left_out = cohorts_left_out(design, validation)
     predictions = predictions_by_cohort(design, validation)
+    patients = scored_patients(design, validation, FORMULA)
     return replace(
         found,
+        evidence=evidence_across(design, patients, family.names, left_out.diagnostics.decision),
         model=replace(found.model, cohorts=family.names),
         predictions=predictions,
         diagnostics=left_out.diagnostics,

@@ -1,11 +1,12 @@
 """What is asked of a new cohort, in a signature's terms."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from latentsig.analysis.common.inputs import NamedColumns, batch_of, other_columns, patient_outcome
+from latentsig.analysis.common.inputs import NamedColumns, batch_of, covariates_of, other_columns, patient_outcome
 from latentsig.analysis.common.outcomes import kind_of
+from latentsig.analysis.evidence.inputs import ClinicalUse
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
@@ -27,6 +28,8 @@ class Request:
     adapt: bool | None = False
     score: str | None = None
     controls: Array | None = None
+    covariates: tuple[Trait, ...] = ()
+    use: ClinicalUse = field(default_factory=ClinicalUse)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +40,11 @@ class Scoring:
     controls: str | None = None
     adapt: bool = False
     batch: str | None = None
+    use: ClinicalUse = field(default_factory=ClinicalUse)
 
     def require_fit_for(self, model: Signature | GeneWeights) -> None:
         if isinstance(model, Signature):
+            self.use.require_fit_for(model)
             if self.batch and not model.reference.batches:
                 raise InputError(
                     "--batch applies the batch means of training, and this signature has none. Leave it out."
@@ -62,9 +67,16 @@ class Scoring:
         anchors = controls_for(model, clinical, self.controls) if isinstance(model, Signature) else None
         others: tuple[Trait, ...] = ()
         if known is not None:
+            self.use.require_fit_for(known)
+            if named.covariates and known.event is None and not kind_of(known).has_two_levels:
+                raise InputError(
+                    "--covariates adjusts a hazard or odds ratio, and this outcome has neither. Leave it out."
+                )
             known = patient_outcome(cohort, clinical, known, named)
             others = other_columns(cohort, clinical, known, named)
-        return Request(known, others, batch_of(clinical, named.batch), self.adapt, self.score, anchors)
+        batch = batch_of(clinical, named.batch)
+        covariates = covariates_of(clinical, named.covariates)
+        return Request(known, others, batch, self.adapt, self.score, anchors, covariates, self.use)
 
 
 def controls_for(model: Signature, clinical: Clinical, condition: str | None) -> Array | None:

@@ -8,6 +8,9 @@ import pandas as pd
 
 from latentsig.analysis.cohorts.members import Member, stacked_outcome
 from latentsig.analysis.cohorts.performance import AcrossCohorts, CohortTest, across_cohorts
+from latentsig.analysis.common.replicates import without_replicates
+from latentsig.analysis.evidence.inputs import ClinicalUse
+from latentsig.analysis.evidence.run import pooled_evidence
 from latentsig.analysis.predict.inputs import Scoring
 from latentsig.analysis.predict.result import Prediction, Validation
 from latentsig.analysis.predict.run import predict
@@ -36,7 +39,9 @@ def _in_cohort(
     return found
 
 
-def _across(by_name: dict[str, Prediction], outcome_name: str) -> tuple[Validation, AcrossCohorts] | None:
+def _across(
+    by_name: dict[str, Prediction], outcome_name: str, use: ClinicalUse
+) -> tuple[Validation, AcrossCohorts] | None:
     checked = {name: found.validation for name, found in by_name.items() if found.validation}
     if not checked:
         return None
@@ -50,7 +55,9 @@ def _across(by_name: dict[str, Prediction], outcome_name: str) -> tuple[Validati
             one.random_panels.share_as_good if one.random_panels else np.nan for one in checked.values()
         ],
     )
-    return Validation(outcome, across.performance, across.diagnostics, None), replace(across, table=table)
+    by_cohort = {name: one.evidence for name, one in checked.items()}
+    evidence = pooled_evidence(by_cohort, without_replicates(outcome), across.diagnostics.decision, use)
+    return Validation(outcome, across.performance, across.diagnostics, None, evidence), replace(across, table=table)
 
 
 def _gene_table(predictions: Sequence[Prediction]) -> pd.DataFrame:
@@ -74,7 +81,7 @@ def predict_across(
     scores.insert(1, "cohort", scores.pop("cohort"))
     scored_by = pd.Series([found.scored_by for found in by_name.values()]).mode()[0]
     alike = [found for found in by_name.values() if found.scored_by == scored_by]
-    pooled = _across(by_name, next(iter(outcomes.values())).name) if outcomes else None
+    pooled = _across(by_name, next(iter(outcomes.values())).name, scoring.use) if outcomes else None
     validation, across = pooled or (None, None)
     return Prediction(
         scores=scores,
@@ -86,6 +93,7 @@ def predict_across(
         threshold=next((found.threshold for found in by_name.values() if found.threshold is not None), None),
         formula_cuts=alike[0].formula_cuts if len({found.formula_cuts for found in alike}) == 1 else (),
         validation=validation,
+        horizon=next((found.horizon for found in by_name.values() if found.horizon), None),
         across=across,
         overlap=overlap,
     )

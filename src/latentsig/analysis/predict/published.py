@@ -8,6 +8,7 @@ from latentsig.analysis.common.result import by_output
 from latentsig.analysis.predict.checks import caution_about, too_few_genes, weight_table
 from latentsig.analysis.predict.inputs import Request
 from latentsig.analysis.predict.result import Prediction
+from latentsig.analysis.predict.scoring import SampleScores
 from latentsig.analysis.predict.validation import validate, validation_set
 from latentsig.core.cohort import Cohort
 from latentsig.core.journal import Journal
@@ -42,7 +43,7 @@ def predict_published(
     validation = None
     in_training = np.zeros(len(sums), bool)
     if tested := validation_set(cohort, request, has_score, in_training, recipe, journal):
-        validation = validate(tested, sums, None, applied.places, recipe, runner)
+        validation = validate(tested, SampleScores(sums, pd.DataFrame()), None, applied.places, recipe, runner, journal)
     columns = {"sample": cohort.samples, "score": sums.max(axis=1), **by_output("formula", sums, table.columns)}
     return Prediction(
         scores=pd.DataFrame(columns).assign(coverage=applied.coverage),

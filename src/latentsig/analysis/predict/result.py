@@ -8,6 +8,7 @@ import pandas as pd
 from latentsig.analysis.cohorts.performance import AcrossCohorts
 from latentsig.analysis.common.performance import Diagnostics, Null, Performance
 from latentsig.analysis.common.result import AnalysisResult, Tables, diagnostic_tables, performance_findings
+from latentsig.analysis.evidence.result import Evidence
 from latentsig.core.cohort import Trait
 from latentsig.core.signature import GeneWeights, Signature
 
@@ -20,6 +21,7 @@ class Validation:
     performance: Performance
     diagnostics: Diagnostics
     random_panels: Null | None
+    evidence: Evidence
 
     @property
     def holds(self) -> bool:
@@ -41,6 +43,8 @@ class Prediction(AnalysisResult):
     threshold: float | None
     formula_cuts: tuple[float, ...]
     validation: Validation | None
+    # For survival, the time by which each sample's `risk` is given.
+    horizon: float | None = field(default=None, kw_only=True)
     # Of several cohorts that have outcomes: the performance in each, and the patients who are in two.
     across: AcrossCohorts | None = field(default=None, kw_only=True)
     overlap: pd.DataFrame | None = field(default=None, kw_only=True)
@@ -75,7 +79,9 @@ class Prediction(AnalysisResult):
 
     @property
     def tables(self) -> Tables:
-        tables = diagnostic_tables(self.validation.diagnostics) if self.validation else {}
+        tables = (
+            diagnostic_tables(self.validation.diagnostics) | self.validation.evidence.tables if self.validation else {}
+        )
         if self.across:
             tables["by_cohort"] = self.across.table
         if self.overlap is not None:
@@ -86,6 +92,9 @@ class Prediction(AnalysisResult):
 
     @property
     def cautions(self) -> list[str]:
+        return self._gene_cautions() + (self.validation.evidence.cautions if self.validation else [])
+
+    def _gene_cautions(self) -> list[str]:
         if "cohort" in self.scores:
             # Each cohort has had its own word on the genes that it lacks.
             return self.across.cautions if self.across else []
@@ -112,6 +121,8 @@ class Prediction(AnalysisResult):
         return {
             "performance": performance,
             "random_panels": random_panels,
+            "evidence": self.validation.evidence.findings if self.validation else None,
+            "horizon": self.horizon,
             "samples": len(self.scores),
             "samples_in_training": int(self.scores["in_training"].sum()) if "in_training" in self.scores else None,
             "coverage": self.coverage,

@@ -37,12 +37,13 @@ def _by_model(
     if choice.by_formula.all():
         return None
     signature = new.signature
+    horizon = request.use.horizon
     checks.caution_verdict(signature.verdict, "signature", journal)
     if choice.adapted:
-        return score_by_model(signature, adapted_inputs(signature, new.aligned, new.cohort, recipe.preprocess))
+        return score_by_model(signature, adapted_inputs(signature, new.aligned, new.cohort, recipe.preprocess), horizon)
     distances = np.where(choice.by_formula, 0, new.aligned.distances)
     checks.caution_unadapted(signature, distances, new.cohort.samples, request.batch, journal)
-    return score_by_model(signature, stored_inputs(signature, new.aligned, request.batch))
+    return score_by_model(signature, stored_inputs(signature, new.aligned, request.batch), horizon)
 
 
 def _anchor(applied: AppliedFormula, choice: Choice, request: Request, cohort: Cohort) -> Anchor:
@@ -121,7 +122,7 @@ def predict(
         cuts = applied.formula.cuts + anchor.offset[0] if anchor.absolute else None
         if choice.by_formula.any():
             _caution_formula(applied, anchor, request, journal)
-            by_formula = score_by_formula(signature, applied, anchor, unlike)
+            by_formula = score_by_formula(signature, applied, anchor, unlike, request.use.horizon)
             has_calls = anchor.absolute or not mostly_formula
     scored = merged(_by_model(new, choice, request, recipe, journal), by_formula, choice.by_formula)
 
@@ -139,7 +140,7 @@ def predict(
     genes, matches = _gene_table(new, mostly_formula)
     validation = None
     if tested := validation_set(cohort, request, has_score, in_training, recipe, journal):
-        validation = validate(tested, scored.predictions, signature if has_calls else None, matches, recipe, runner)
+        validation = validate(tested, scored, signature if has_calls else None, matches, recipe, runner, journal)
     return Prediction(
         scores=scores,
         genes=genes,
@@ -150,4 +151,5 @@ def predict(
         threshold=signature.threshold if has_calls else None,
         formula_cuts=() if cuts is None else tuple(cuts.tolist()),
         validation=validation,
+        horizon=(request.use.horizon or signature.risk.horizon) if signature.risk and "risk" in scores else None,
     )

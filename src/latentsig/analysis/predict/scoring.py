@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from latentsig.analysis.common.calibration import calibrated
 from latentsig.analysis.common.outcomes import kind_of
+from latentsig.analysis.evidence.absolute_risk import absolute_risks
 from latentsig.analysis.predict.formula import Anchor, AppliedFormula
 from latentsig.core.arrays import Array
 from latentsig.core.fitted import StageModel
@@ -50,13 +51,15 @@ def _named_calls(signature: Signature, predictions: Array, risk_cuts: Array) -> 
     return {}
 
 
-def score_by_model(signature: Signature, x: Array) -> SampleScores:
+def score_by_model(signature: Signature, x: Array, horizon: float | None) -> SampleScores:
     model = signature.model
     predictions = stage_scores(model, x)[:, None] if isinstance(model, StageModel) else predict(model, x)
     columns = kind_of(signature).score_columns(signature.levels, predictions)
     if signature.calibration:
         columns["probability"] = calibrated(predictions[:, 0], signature.calibration)
     columns |= _named_calls(signature, predictions, np.array(signature.risk_cuts))
+    if signature.risk:
+        columns["risk"] = absolute_risks(signature.risk, predictions[:, 0], horizon)
     return SampleScores(predictions, pd.DataFrame(columns))
 
 
@@ -68,7 +71,9 @@ def _tempered(scores: Array, calibration: tuple[float, float], log_odds_error: A
     return np.asarray(expit(logit(share) + (log_odds - logit(share)) / np.sqrt(1 + np.pi / 8 * error**2)))
 
 
-def score_by_formula(signature: Signature, applied: AppliedFormula, anchor: Anchor, unlike: Array) -> SampleScores:
+def score_by_formula(
+    signature: Signature, applied: AppliedFormula, anchor: Anchor, unlike: Array, horizon: float | None
+) -> SampleScores:
     formula = applied.formula
     sums = applied.sums - anchor.offset
     predictions = predict_linear(formula.link, sums)
@@ -80,6 +85,8 @@ def score_by_formula(signature: Signature, applied: AppliedFormula, anchor: Anch
         log_odds_error = anchor.error[:, 0] * formula.link.weights[0, 0]
         columns["probability"] = _tempered(predictions[:, 0], formula.calibration, log_odds_error, signature.threshold)
         telling &= np.abs(logit(columns["probability"]) - logit(signature.threshold)) > np.log(_FIRM_ODDS)
+    if formula.risk:
+        columns["risk"] = absolute_risks(formula.risk, predictions[:, 0], horizon)
     risk_cuts = formula.link.intercept[0] + formula.link.weights[0, 0] * formula.cuts
 
     def calls_at(moved: Array) -> dict[str, Array]:

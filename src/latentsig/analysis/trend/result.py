@@ -12,6 +12,7 @@ from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.common.performance import Diagnostics, Performance
 from latentsig.analysis.common.result import AnalysisResult, Tables, diagnostic_tables, performance_findings
 from latentsig.analysis.enrich.result import Enrichment
+from latentsig.analysis.evidence.expression import GeneValues
 from latentsig.analysis.predict.result import Prediction
 from latentsig.analysis.trend.formula import TestedSums
 from latentsig.core.cohort import Trait
@@ -136,6 +137,7 @@ class Trends(AnalysisResult):
     confounded_by: tuple[str, ...]
     profiles: pd.DataFrame
     heatmap: Heatmap | None
+    expression: GeneValues
     annotation: Targets
     model: Signature
     formula: StageFormula | None

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from latentsig.analysis.cohorts.family import Family
 from latentsig.analysis.cohorts.meta import GenePooling
 from latentsig.analysis.common.linear_model import Comparison
 from latentsig.analysis.discover.formula.export import formula_table, worked_example
+from latentsig.analysis.evidence.expression import normalised_values
 from latentsig.analysis.predict.alignment import measured_in
 from latentsig.analysis.trend.biotypes import biotypes_of, of_biotype
 from latentsig.analysis.trend.formula import TestedSums, fit_stage_formula, saved_formula
@@ -70,6 +72,8 @@ def _trends(
     sums = validation.formula_sums if validation else TestedSums(stage, fitted.centred_sums(samples.raw))
     formula_verdict = _verdict(validation.formula_p if validation else None, confounded, alpha)
     formula = saved_formula(fitted, sums, formula_verdict, stage_scores(scorer.model, scorer.x), scorer.model.cuts)
+    in_order = pd.concat([tables.headline["gene"], tables.trends["gene"]]).unique()
+    listed = pd.Index(cohort.genes[samples.normaliser.kept]).get_indexer(in_order)
     return Trends(
         trends=tables.trends,
         headline=tables.headline,
@@ -82,6 +86,7 @@ def _trends(
         confounded_by=inseparable if confounded else (),
         profiles=tables.profiles,
         heatmap=stage_heatmap(samples, scorer, tables.headline),
+        expression=normalised_values(cohort, stage, samples.normaliser, samples.x, listed[listed >= 0]),
         annotation=annotate(cohort, stage, tables.headline, tested.genes, brief.sources, recipe),
         model=stage_signature(samples, scorer, formula, verdict, recipe.seed),
         formula=StageFormula(formula_table(cohort, fitted), worked_example(cohort, fitted), formula)

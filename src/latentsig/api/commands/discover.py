@@ -44,6 +44,8 @@ def discover(
     guide: o.Column = None,
     traits: o.Traits = None,
     covariates: o.Covariates = None,
+    horizon: Annotated[o.Horizon, Excludes("cohorts", "each cohort has a baseline risk of its own")] = None,
+    prevalence: o.Prevalence = None,
     batch: o.Batch = None,
     ignore: o.Ignore = None,
     measured_in: Annotated[Expression | Sequence[Expression] | None, Option("EXPR", repeatable=True)] = None,
@@ -85,7 +87,7 @@ def discover(
     guide
         Keep the units that follow this trait.
     covariates
-        Measure what the genes add to these columns.
+        Measure what the genes add to these columns, and adjust the hazard or odds ratio for them.
     measured_in
         Choose only genes that this matrix also has.
     measured_annotation
@@ -115,6 +117,7 @@ def discover(
     from latentsig.analysis.discover.inputs import Brief, question_of
     from latentsig.analysis.discover.interpretation import Knowledge
     from latentsig.analysis.discover.pooled.design import require_poolable
+    from latentsig.analysis.evidence.inputs import ClinicalUse
     from latentsig.api.cohorts import CohortSet
     from latentsig.api.inputs import CohortSource, read_platforms
     from latentsig.api.results.discover import DiscoverResult
@@ -138,6 +141,7 @@ def discover(
             platforms=read_platforms(measured_in, measured_annotation, parsed, journal),
             compared=() if compare is None else read_weights(compare, journal),
             forests=tuple(listed(forest)),
+            use=ClinicalUse(horizon, prevalence),
         )
 
     def read_knowledge() -> Knowledge:

@@ -25,6 +25,9 @@ def predict(
     outcome: o.Column = None,
     levels: Annotated[o.Levels, Needs("outcome")] = None,
     event: Annotated[o.Event, Needs("outcome")] = None,
+    covariates: Annotated[o.Covariates, Needs("outcome")] = None,
+    horizon: o.Horizon = None,
+    prevalence: Annotated[o.Prevalence, Needs("outcome")] = None,
     score: Annotated[Literal["model", "formula"] | None, Option("SCORE")] = None,
     controls: Annotated[str | None, Option("COL=VALUE"), Excludes("adapt", "each sets the cut in its own way")] = None,
     adapt: bool = False,
@@ -56,6 +59,8 @@ def predict(
         Measure performance against this column.
     levels
         The names here for the levels of the signature, in its order.
+    covariates
+        Adjust the hazard or odds ratio for these columns.
     score
         model or formula. By default, whole profiles like the training data get the model.
     controls
@@ -86,6 +91,7 @@ def predict(
         latentsig predict model.sig --cohorts cohorts.tsv --outcome severity
     """
     from latentsig.analysis.common.inputs import NamedColumns
+    from latentsig.analysis.evidence.inputs import ClinicalUse
     from latentsig.analysis.predict import run as workflow
     from latentsig.analysis.predict.inputs import Scoring, outcome_for
     from latentsig.api.inputs import CohortSource, read_signature
@@ -102,7 +108,7 @@ def predict(
         from latentsig.analysis.embed.projection import project_samples
         from latentsig.api.results.projection import ProjectionResult
 
-        if outcome or score or controls or batch or cohorts is not None:
+        if outcome or score or controls or batch or horizon or cohorts is not None:
             raise InputError(
                 "The units of embed predict no outcome, so only --adapt applies to them. Project one cohort, and give"
                 " its units.tsv to latentsig associate."
@@ -110,9 +116,9 @@ def predict(
         cohort, _ = source.read_for(model, journal)
         return ProjectionResult.of(project_samples(model, cohort, adapt, run.recipe, journal), run)
 
-    scoring = Scoring(score=score, controls=controls, adapt=adapt, batch=batch)
+    scoring = Scoring(score=score, controls=controls, adapt=adapt, batch=batch, use=ClinicalUse(horizon, prevalence))
     scoring.require_fit_for(model)
-    named = NamedColumns(batch=batch, where=where, event=event)
+    named = NamedColumns(covariates=covariates, batch=batch, where=where, event=event)
     if cohorts is None:
         cohort, clinical = source.read_for(model, journal)
         known = outcome_for(model, clinical, outcome, levels, event) if outcome else None

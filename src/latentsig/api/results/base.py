@@ -24,7 +24,7 @@ from latentsig.io.text.files import PathName
 from latentsig.plots import style
 from latentsig.plots.cohorts import forest
 from latentsig.report.page import Page
-from latentsig.report.render import render, render_card
+from latentsig.report.render import Contents, Provenance, render, render_card
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -84,7 +84,8 @@ class Result(AnalysisResult):
     def plot(self, name: str) -> "Figure":
         """One of `figures`, as a matplotlib figure."""
         place = self.figures.index(choose("The figure", name, self.figures))
-        return style.drawn(self.page.charts[place].draw)
+        chart = self.page.charts[place]
+        return style.drawn(chart.draw, chart.title)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -119,10 +120,10 @@ class Result(AnalysisResult):
 
     def write_into(self, folder: Path, links: Mapping[str, str] | None = None) -> None:
         """`links` are other reports to point to, by their paths from this one."""
-        figures = {chart.name: style.svg(chart.draw) for chart in self.page.charts}
+        pictures = {chart.name: style.picture(chart.draw, chart.title) for chart in self.page.charts}
         (folder / "figures").mkdir(parents=True)
-        for name, picture in figures.items():
-            (folder / "figures" / f"{name}.svg").write_bytes(picture)
+        for name, picture in pictures.items():
+            (folder / "figures" / f"{name}.svg").write_bytes(picture.svg)
         tables = self.tables
         for name, table in tables.items():
             write_table(table, folder / f"{name}.tsv")
@@ -130,17 +131,10 @@ class Result(AnalysisResult):
         write_json(self.summary, folder / "summary.json")
         if "recipe" in self.run.options:
             (folder / "recipe.toml").write_bytes(self._recipe_used().to_toml())
-        html = render(
-            self.page,
-            figures=figures,
-            tables=tables,
-            cautions=self.cautions,
-            journal=self.run.journal,
-            command=self.run.command,
-            command_line=self.run.command_line,
-            links=links or {},
-            versions=self.summary["versions"],
-        )
+        files = {name: (folder / f"{name}.tsv").read_bytes() for name in self.page.table_names}
+        run = self.run
+        origin = Provenance(run.command, run.command_line, run.journal, self.summary["versions"], run.paths)
+        html = render(self.page, Contents(pictures, tables, files), self.cautions, origin, links or {})
         (folder / "report.html").write_text(legible(html), "utf-8")
 
     def __repr__(self) -> str:

@@ -48,12 +48,15 @@ def _all_legible(value: Any) -> Any:
     return legible(value) if isinstance(value, str) else value
 
 
-def write_json(value: Any, path: Path) -> None:
+def json_bytes(value: Any) -> bytes:
     def plain(other: Any) -> Any:
         return other.tolist() if isinstance(other, np.ndarray | np.generic) else str(other)
 
-    builtins = _all_legible(msgspec.to_builtins(value, enc_hook=plain))
-    path.write_bytes(msgspec.json.format(msgspec.json.encode(builtins)) + b"\n")
+    return msgspec.json.encode(_all_legible(msgspec.to_builtins(value, enc_hook=plain)))
+
+
+def write_json(value: Any, path: Path) -> None:
+    path.write_bytes(msgspec.json.format(json_bytes(value)) + b"\n")
 
 
 def write_graphml(nodes: pd.DataFrame, edges: pd.DataFrame, path: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind
 from latentsig.core.fitted import Encoder, Forest, Predictor, StageModel
-from latentsig.core.signature import Formula, Reference, Saved, Signature, UnitModel
+from latentsig.core.signature import Formula, Reference, RiskCurve, Saved, Signature, UnitModel
 
 
 @dataclass(frozen=True)
@@ -115,6 +115,13 @@ def _check_panel(signature: Saved) -> None:
         _require(_finite(array, len(panel.places)), "panel")
 
 
+def _check_risk(curve: RiskCurve | None, rules: _KindRules) -> None:
+    if curve is not None:
+        _require(rules.risk_cuts and len(curve.times) == len(curve.hazards) > 1, "risk curve")
+        _require((np.diff([curve.times, curve.hazards], prepend=0) >= 0).all(), "risk curve")
+        _require(0 < curve.horizon <= curve.times[-1] and curve.slope >= 0, "risk curve")
+
+
 def _check_formula(signature: Signature, formula: Formula, rules: _KindRules) -> None:
     size = len(formula.places)
     levels = len(signature.levels)
@@ -132,6 +139,7 @@ def _check_formula(signature: Signature, formula: Formula, rules: _KindRules) ->
         _require(_finite(array, outputs), "formula")
     _require((formula.calibration is not None) == rules.has_threshold, "formula")
     _require(len(signature.risk_cuts) == rules.risk_cuts, "formula")
+    _check_risk(formula.risk, rules)
 
 
 def check_signature(signature: Signature) -> None:
@@ -145,6 +153,7 @@ def check_signature(signature: Signature) -> None:
     _require(levels in rules.level_counts, "outcome")
     _require((signature.threshold is not None) == rules.has_threshold, "threshold")
     _require((signature.calibration is not None) == rules.has_threshold, "threshold")
+    _check_risk(signature.risk, rules)
     if signature.formula is not None:
         _check_formula(signature, signature.formula, rules)
     if isinstance(signature.model, Predictor):

@@ -14,7 +14,17 @@ from latentsig.core.arrays import Array
 from latentsig.core.cohort import SCALES, Kind
 from latentsig.core.errors import InputError
 from latentsig.core.fitted import Encoder, Forest, Layers, Levelling, Linear, Normaliser, Predictor, StageModel
-from latentsig.core.signature import Envelope, Formula, Panel, Reference, Saved, Signature, UnitModel, Verdict
+from latentsig.core.signature import (
+    Envelope,
+    Formula,
+    Panel,
+    Reference,
+    RiskCurve,
+    Saved,
+    Signature,
+    UnitModel,
+    Verdict,
+)
 from latentsig.io.signature.checks import check_signature, check_units
 from latentsig.io.text import limits
 from latentsig.io.text.files import PathName, existing
@@ -42,6 +52,7 @@ class _FormulaEntry(msgspec.Struct):
     scatter: float
     calibration: tuple[float, float] | None
     verdict: Verdict
+    risk: RiskCurve | None = None
 
 
 class _Manifest(_Version, kw_only=True):
@@ -74,6 +85,7 @@ class _SignatureManifest(_Manifest, kw_only=True):
     # Since version 2.
     formula: _FormulaEntry | None = None
     risk_cuts: tuple[float, ...] = ()
+    risk: RiskCurve | None = None
 
 
 class _UnitManifest(_Manifest, kw_only=True):
@@ -91,7 +103,9 @@ def _formula_entry(formula: Formula | None) -> _FormulaEntry | None:
     if formula is None:
         return None
     verdict = cast(Verdict, formula.verdict)
-    return _FormulaEntry(formula.link.logistic, formula.centred, formula.scatter, formula.calibration, verdict)
+    return _FormulaEntry(
+        formula.link.logistic, formula.centred, formula.scatter, formula.calibration, verdict, formula.risk
+    )
 
 
 def _common_contents(saved: Saved, encoder: Encoder | None) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -155,6 +169,7 @@ def _contents(signature: Signature) -> tuple[_Manifest, dict[str, Array]]:
         fingerprints=signature.fingerprints,
         formula=_formula_entry(signature.formula),
         risk_cuts=signature.risk_cuts,
+        risk=signature.risk,
     )
     return manifest, arrays
 
@@ -240,6 +255,7 @@ def _formula(entry: _FormulaEntry | None, arrays: dict[str, Array]) -> Formula |
         scatter=entry.scatter,
         calibration=entry.calibration,
         verdict=entry.verdict,
+        risk=entry.risk,
     )
 
 
@@ -270,6 +286,7 @@ def _signature(manifest: _SignatureManifest, arrays: dict[str, Array]) -> Signat
         fingerprints=manifest.fingerprints,
         formula=_formula(manifest.formula, arrays),
         risk_cuts=manifest.risk_cuts,
+        risk=manifest.risk,
         cohorts=manifest.cohorts,
     )
 

@@ -52,6 +52,9 @@ class ClassesOutcome(OutcomeWithLevels, JudgedByPairs):
         by_class = {f"score_{level}": predictions[:, code] for code, level in enumerate(levels)}
         return {"score": predictions.max(axis=1)} | by_class
 
+    def effect_words(self, trait: Trait, direction: str) -> str:
+        return f"highest in {direction.removeprefix('up in ')}"
+
     def directions(self, x: Array, trait: Trait) -> Array:
         """The class in which each gene is highest."""
         words = np.array([f"up in {level}" for level in trait.levels], object)

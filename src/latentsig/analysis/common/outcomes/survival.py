@@ -8,38 +8,38 @@ from latentsig.analysis.common.performance import Curve, Diagnostics, Hazard
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.stats.basics import correlation
+from latentsig.stats.cox import cox
 from latentsig.stats.effect_sizes import Estimates, log_hazard_ratios
+from latentsig.stats.likelihood import ratio_with_interval
 from latentsig.stats.metrics import concordance
-from latentsig.stats.survival import cox, deviance_residuals, kaplan_meier
+from latentsig.stats.survival import deviance_residuals, kaplan_meier
 
 _FEWEST_EVENTS_A_FOLD = 2
 _RISK_GROUPS = ("low", "middle", "high")
-_Z_95 = 1.96
-# A score that orders the events perfectly has no finite hazard ratio.
-_LARGEST_LOG_HAZARD = 50
 
 
 def _events(trait: Trait) -> Array:
     return np.asarray(trait.event)
 
 
-def _risk_curves(trait: Trait, risks: Array) -> tuple[Curve, ...]:
-    group_of = quantile_bins(risks, len(_RISK_GROUPS))
+def thirds(risks: Array) -> Array:
+    return quantile_bins(risks, len(_RISK_GROUPS))
+
+
+def _risk_curves(trait: Trait, group_of: Array) -> tuple[Curve, ...]:
     curves = []
     for group, name in enumerate(_RISK_GROUPS):
         rows = group_of == group
         if rows.any():
-            times, surviving = kaplan_meier(trait.values[rows], _events(trait)[rows])
-            curves.append(Curve(f"{name} risk ({rows.sum()})", times, surviving))
+            curve = kaplan_meier(trait.values[rows], _events(trait)[rows])
+            curves.append(Curve(f"{name} risk ({rows.sum()})", curve.times, curve.surviving))
     return tuple(curves)
 
 
 def _hazard(trait: Trait, risks: Array) -> Hazard:
-    z = (risks - risks.mean()) / (risks.std() or 1)
-    (beta,), (error,) = cox(trait.values, _events(trait), z[:, None])
-    logs = beta + error * np.array([0, -_Z_95, _Z_95])
-    ratio, low, high = np.exp(np.clip(logs, -_LARGEST_LOG_HAZARD, _LARGEST_LOG_HAZARD)).tolist()
-    return Hazard(ratio, low, high)
+    """NaN if the score orders the events perfectly."""
+    fit = cox(trait.values, _events(trait), risks[:, None] / (risks.std(ddof=1) or 1))
+    return Hazard(*ratio_with_interval(fit.coefficients, fit.errors)[:, 0].tolist())
 
 
 class SurvivalOutcome(JudgedByPairs):
@@ -50,8 +50,9 @@ class SurvivalOutcome(JudgedByPairs):
     effect_label = "Log hazard ratio for one SD of the gene"
     curve_figure = "kaplan_meier"
     curve_reading = (
-        "Patients are split into thirds by their mean score; curves that fan out in order mean that the score"
-        " tracks risk."
+        "Patients are split by the cut-offs of a saved signature, or else into thirds of their cohort. Curves"
+        " that fan out"
+        " in order mean that the score tracks risk."
     )
 
     def targets(self, trait: Trait) -> Array:
@@ -82,10 +83,17 @@ class SurvivalOutcome(JudgedByPairs):
 
     def diagnose(self, trait: Trait, predictions: Array, calls: Array | None, thresholds: Array | None) -> Diagnostics:
         risks = predictions[:, 0]
-        return Diagnostics(_risk_curves(trait, risks), hazard=_hazard(trait, risks))
+        return Diagnostics(_risk_curves(trait, thirds(risks) if calls is None else calls), hazard=_hazard(trait, risks))
 
     def cut_points(self, training: Trait, held_out: Array) -> Array:
         return np.quantile(held_out[:, 0], np.arange(1, len(_RISK_GROUPS)) / len(_RISK_GROUPS))
+
+    def effect_words(self, trait: Trait, direction: str) -> str:
+        return (
+            "higher in patients with worse survival"
+            if direction == "higher risk"
+            else "higher in patients with better survival"
+        )
 
     def directions(self, x: Array, trait: Trait) -> Array:
         """The risk that goes with more of each gene."""

@@ -2,17 +2,25 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc, ndtr, stdtrit
 
-from latentsig.analysis.common.outcomes import kind_of
-from latentsig.analysis.discover.candidates import TrainingSet
+from latentsig.analysis.common.heatmaps import Heatmap, ordered_heatmap
+from latentsig.analysis.common.outcomes import kind_of, targets_of
+from latentsig.analysis.common.replicates import by_patient
+from latentsig.analysis.discover.candidates import TrainingSet, moderated_tests
 from latentsig.analysis.discover.cross_validation import CrossValidation
 from latentsig.analysis.discover.fit import FittedSignature
-from latentsig.analysis.programs.latent import TrainingData
-from latentsig.core.arrays import largest
-from latentsig.core.cohort import Cohort
-from latentsig.stats.basics import unit_columns
+from latentsig.analysis.evidence.expression import GeneValues, normalised_values
+from latentsig.analysis.programs.latent import TrainingData, without_units
+from latentsig.core.arrays import Array, largest
+from latentsig.core.cohort import Cohort, Trait
+from latentsig.stats.basics import basis_of, correlation, false_discovery_rate, unit_columns
+from latentsig.stats.effect_sizes import log_hazard_ratios
+from latentsig.stats.meta import Z_95
 
 _SUBSTITUTES = 3
+_HEATMAP_GENES = 50
+_LARGEST_LOG = 700
 
 
 def _sources(data: TrainingData, fit: FittedSignature) -> list[str]:
@@ -38,6 +46,66 @@ def candidate_table(
         stability=times_chosen[genes] / len(validation.folds),
         source=_sources(data, fit),
     )
+
+
+def _slopes_and_p(data: TrainingData, outcome: Trait) -> tuple[Array, Array, Array]:
+    """Targets x genes of effects and of half their 95% intervals, and each gene's p. A patient counts once."""
+    patients, x = by_patient(outcome, data.x[:])
+    if patients.event is not None:
+        found = log_hazard_ratios(x, patients.values, patients.event)
+        errors = np.sqrt(found.variances)
+        return found.effects[None], Z_95 * errors[None], np.nan_to_num(2 * ndtr(-np.abs(found.effects / errors)), nan=1)
+    targets = targets_of(patients)
+    tests = moderated_tests(without_units(data.latent_space.normaliser, x), basis_of(targets))
+    centred = targets - targets.mean(axis=0)
+    squares = np.maximum((centred**2).sum(axis=0), 1e-30)[:, None]
+    slopes = centred.T.astype(np.float32) @ x * data.latent_space.normaliser.spread / squares
+    margins = stdtrit(tests.df, 0.975) * np.sqrt(tests.variances / squares)
+    return slopes, margins, fdtrc(tests.terms, tests.df, tests.f)
+
+
+def effect_table(data: TrainingData, outcome: Trait, genes: Array) -> pd.DataFrame:
+    """For these columns of the normalised matrix: the log2 change, or for survival the hazard ratio for one SD, with
+    its interval and its q among all genes. Of several classes, it is the one with the highest mean against the rest."""
+    effects, margins, p = _slopes_and_p(data, outcome)
+    kind = kind_of(outcome)
+    chosen = data.x.take(genes, axis=1)
+    directions = kind.directions(chosen, outcome)
+    target = correlation(chosen, kind.targets(outcome)).argmax(axis=1)
+    values = effects[target, genes] + np.outer([0, -1, 1], margins[target, genes])
+    effect, low, high = values if outcome.event is None else np.exp(np.minimum(values, _LARGEST_LOG))
+    words = [kind.effect_words(outcome, direction) for direction in directions]
+    return pd.DataFrame(
+        {"effect": effect, "low": low, "high": high, "q": false_discovery_rate(p)[genes], "in_words": words}
+    )
+
+
+def _drawn_against(outcome: Trait) -> Trait:
+    """What a gene's expression is shown by. A censored time has no place on an axis, so survival goes by the event."""
+    if outcome.event is None:
+        return outcome
+    return Trait("outcome", "binary", outcome.event.astype(float), ("no event", "event"))
+
+
+def signature_heatmap(cohort: Cohort, data: TrainingData, genes: Array, outcome: Trait, scores: Array) -> Heatmap:
+    """Genes in the order of their link with the score, over samples in the order of their level and their `scores`."""
+    x = data.x.take(genes[:_HEATMAP_GENES], axis=1)
+    names = cohort.labels[data.latent_space.normaliser.kept[genes[:_HEATMAP_GENES]]]
+    kind = kind_of(outcome)
+    links = correlation(x, kind.targets(outcome))
+    rows = np.lexsort((-links.max(axis=1), links.argmax(axis=1)))
+    order = np.lexsort((scores, outcome.values) if outcome.event is None else (scores,))
+    sidebars = [_drawn_against(outcome), Trait("score", "continuous", scores)]
+    return ordered_heatmap(x[:, rows], list(names[rows]), order, sidebars)
+
+
+def listed_gene_values(
+    cohort: Cohort, data: TrainingData, first: list[Array], fit: FittedSignature, outcome: Trait
+) -> GeneValues:
+    """The `first` genes, then the candidates, then all others from the strongest."""
+    f = fit.ranked.tests.f
+    columns = pd.unique(np.concatenate([*first, fit.ranked.candidates, largest(f, len(f))]))
+    return normalised_values(cohort, _drawn_against(outcome), data.latent_space.normaliser, data.x, columns)
 
 
 def substitute_table(cohort: Cohort, training: TrainingSet, fit: FittedSignature) -> pd.DataFrame:

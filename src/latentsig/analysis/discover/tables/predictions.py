@@ -8,7 +8,7 @@ import pandas as pd
 
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Curve, Diagnostics
-from latentsig.analysis.common.replicates import by_patient, without_replicates
+from latentsig.analysis.common.replicates import by_patient, first_rows, without_replicates
 from latentsig.analysis.discover.cross_validation import CrossValidation
 from latentsig.analysis.discover.result import TraitRegression
 from latentsig.core.arrays import Array
@@ -65,14 +65,16 @@ def _side_by_side(validation: CrossValidation, name: str) -> Diagnostics:
     return replace(diagnostics, curves=tuple(curves))
 
 
-def diagnostics_of(validation: CrossValidation, name: str) -> Diagnostics:
+def diagnostics_of(validation: CrossValidation, name: str, samples: Array) -> Diagnostics:
     """From all repeats. Each patient counts once, with the mean of their out-of-fold scores."""
     kind = kind_of(validation.outcome)
     if kind.has_two_levels:
         return _side_by_side(validation, name)
     patients, predictions = by_patient(validation.outcome, np.mean(validation.by_repeat(name), axis=0))
     calls = kind.calls(patients.levels, predictions, None)
-    return kind.diagnose(patients, predictions, calls, None)
+    found = kind.diagnose(patients, predictions, calls, None)
+    marked = validation.outcome.patients
+    return found.with_samples(samples if marked is None else samples[first_rows(marked, validation.outcome.values)])
 
 
 def _regression_metrics(observed: Array, predicted: Array) -> dict[str, float]:

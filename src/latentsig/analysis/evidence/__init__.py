@@ -1,0 +1,1 @@
+"""What a clinical paper reports of a score, from patients on whom it was not trained."""
