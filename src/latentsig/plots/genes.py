@@ -41,6 +41,7 @@ def importance(signature: pd.DataFrame) -> Figure:
     words = dict(zip(top["direction"], top.get("in_words", top["direction"]), strict=True))
     shade = {"up": ORANGE, "down": BLUE, "higher risk": ORANGE, "lower risk": BLUE}
     if not set(kinds) <= set(shade):
+        words = dict(zip(kinds, kinds, strict=True))
         shade = dict(zip(kinds, colours(len(kinds)), strict=True))
     left.barh(range(len(top)), top["importance"], color=[shade[kind] for kind in top["direction"]])
     right.barh(range(len(top)), top["stability"], color=GREY)

@@ -165,9 +165,8 @@ def _predictive_values(found: Evidence, outcome: Trait) -> list[Block]:
 
 
 def evidence_blocks(found: Evidence, outcome: Trait) -> list[Block]:
-    blocks = _adjusted(found.adjusted)
-    if found.survival:
-        blocks += _survival(found.survival, outcome)
+    blocks = _survival(found.survival, outcome) if found.survival else []
+    blocks += _adjusted(found.adjusted)
     if found.binary:
         blocks += _binary(found.binary)
     return blocks + _predictive_values(found, outcome)

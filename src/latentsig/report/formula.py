@@ -82,6 +82,8 @@ def formula_blocks(found: Discovery) -> list[Block]:
         )
     if formula.verdict in ("none", "confounded"):
         return [tested]
+    if found.verdict == "none":
+        tested += " Since the model finds nothing, take this as a lead to confirm in another cohort."
     caption = "The formula. Stability is the share of folds whose own formula had the gene."
     return [tested, *printed_formula(found.outcome, saved, formula.example, caption)]
 

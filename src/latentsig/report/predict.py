@@ -23,8 +23,8 @@ _CONFIDENCE = (
 def _performance_text(validation: Validation) -> str:
     result = validation.performance
     return (
-        f"It predicts {wording.aim(validation.outcome)} with {result.label} {wording.with_interval(result)} in "
-        f"{count(len(validation.outcome.values), 'new sample')}; chance is {result.chance:g}."
+        f"In {count(len(validation.outcome.values), 'new sample')}, its {result.label} for"
+        f" {wording.aim(validation.outcome)} is {wording.with_interval(result)}, where chance is {result.chance:g}."
     )
 
 
@@ -120,7 +120,7 @@ def _next_steps(found: Prediction) -> list[Step]:
         command = "latentsig predict SIGNATURE EXPR --samples SAMPLES --outcome COLUMN"
         steps.append(Step("Before relying on these scores, test them where the outcomes are known.", command))
     elif not validation.holds:
-        steps.append(Step("Check that the levels mean the same here as in training, and that few genes are missing."))
+        steps.append(Step("Check that the outcome means the same here as in training, and that few genes are missing."))
     elif validation.evidence.adjusted and not validation.evidence.adjusted.covariates:
         steps.append(Step("Add --covariates to see whether the score adds to what the clinic already knows."))
     else:

@@ -23,7 +23,6 @@ _HEADLINE_COLUMNS = (
     "slope_low",
     "slope_high",
     "onset",
-    "net_lfc",
     "q_progressive",
 )
 

@@ -65,7 +65,11 @@ def demo(
     if out is not None:
         with staged(out, force, files) as folder:
             others = {"trend": trends, "cohorts": pooled}
-            signature.write_into(folder, {f"{name}/report.html": other.page.headline for name, other in others.items()})
+            links = {
+                "trend/report.html": f"Fatty liver disease: {trends.page.headline}",
+                "cohorts/report.html": f"Tuberculosis: {pooled.page.headline}",
+            }
+            signature.write_into(folder, links)
             for name, other in others.items():
                 other.write_into(folder / name)
             for source in (family, liver):

@@ -149,9 +149,9 @@ class OutcomeKind(ABC):
         r = correlation(x, self.targets(trait))
         return np.where(r[:, 0] < 0, "down", "up")
 
-    def effect_words(self, trait: Trait, direction: str) -> str:
-        """One of `directions`, as a paper would put it."""
-        return f"{'rises' if direction == 'up' else 'falls'} with {trait.name}"
+    def effect_words(self, trait: Trait, target: int, rises: bool) -> str:
+        """A gene's link with one of the targets, as a paper would put it."""
+        return f"{'rises' if rises else 'falls'} with {trait.name}"
 
     def as_trait(self, outcome: Trait) -> Trait:
         """What units are drawn and tested against."""

@@ -60,8 +60,8 @@ class BinaryOutcome(OutcomeWithLevels, JudgedByPairs):
     def calibration(self, trait: Trait, predictions: Array) -> tuple[float, float]:
         return fit_calibration(trait.values == 1, predictions[:, 0])
 
-    def effect_words(self, trait: Trait, direction: str) -> str:
-        return f"{'higher' if direction == 'up' else 'lower'} in {trait.levels[1]}"
+    def effect_words(self, trait: Trait, target: int, rises: bool) -> str:
+        return f"{'higher' if rises else 'lower'} in {trait.levels[1]}"
 
     def aim(self, trait: Trait) -> str:
         return f"{trait.name} ({trait.levels[1]} against {trait.levels[0]})"

@@ -52,8 +52,8 @@ class ClassesOutcome(OutcomeWithLevels, JudgedByPairs):
         by_class = {f"score_{level}": predictions[:, code] for code, level in enumerate(levels)}
         return {"score": predictions.max(axis=1)} | by_class
 
-    def effect_words(self, trait: Trait, direction: str) -> str:
-        return f"highest in {direction.removeprefix('up in ')}"
+    def effect_words(self, trait: Trait, target: int, rises: bool) -> str:
+        return f"{'higher' if rises else 'lower'} in {trait.levels[target]} than in the rest"
 
     def directions(self, x: Array, trait: Trait) -> Array:
         """The class in which each gene is highest."""

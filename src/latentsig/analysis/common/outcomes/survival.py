@@ -88,12 +88,8 @@ class SurvivalOutcome(JudgedByPairs):
     def cut_points(self, training: Trait, held_out: Array) -> Array:
         return np.quantile(held_out[:, 0], np.arange(1, len(_RISK_GROUPS)) / len(_RISK_GROUPS))
 
-    def effect_words(self, trait: Trait, direction: str) -> str:
-        return (
-            "higher in patients with worse survival"
-            if direction == "higher risk"
-            else "higher in patients with better survival"
-        )
+    def effect_words(self, trait: Trait, target: int, rises: bool) -> str:
+        return f"higher in patients with {'worse' if rises else 'better'} survival"
 
     def directions(self, x: Array, trait: Trait) -> Array:
         """The risk that goes with more of each gene."""

@@ -66,15 +66,14 @@ def _slopes_and_p(data: TrainingData, outcome: Trait) -> tuple[Array, Array, Arr
 
 def effect_table(data: TrainingData, outcome: Trait, genes: Array) -> pd.DataFrame:
     """For these columns of the normalised matrix: the log2 change, or for survival the hazard ratio for one SD, with
-    its interval and its q among all genes. Of several classes, it is the one with the highest mean against the rest."""
+    its interval and its q among all genes. Of several classes, it is the one that stands out most, against the rest."""
     effects, margins, p = _slopes_and_p(data, outcome)
     kind = kind_of(outcome)
     chosen = data.x.take(genes, axis=1)
-    directions = kind.directions(chosen, outcome)
-    target = correlation(chosen, kind.targets(outcome)).argmax(axis=1)
+    target = np.abs(correlation(chosen, kind.targets(outcome))).argmax(axis=1)
     values = effects[target, genes] + np.outer([0, -1, 1], margins[target, genes])
     effect, low, high = values if outcome.event is None else np.exp(np.minimum(values, _LARGEST_LOG))
-    words = [kind.effect_words(outcome, direction) for direction in directions]
+    words = [kind.effect_words(outcome, own, rises) for own, rises in zip(target, values[0] > 0, strict=True)]
     return pd.DataFrame(
         {"effect": effect, "low": low, "high": high, "q": false_discovery_rate(p)[genes], "in_words": words}
     )
