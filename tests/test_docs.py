@@ -13,6 +13,7 @@ import pytest
 
 from latentsig.api.commands import NAMES
 from latentsig.cli.app import app
+from scripts.build_api_page import page as api_page
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -68,3 +69,7 @@ def test_the_reference_names_every_option_and_links_lead_somewhere():
     assert not {option for option in options if option.startswith("--") and not re.search(f"`{option}[` ]", reference)}
     links = [page.parent / link for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
     assert not [link for link in links if not link.exists()]
+
+
+def test_the_api_reference_is_that_of_the_docstrings():
+    assert (ROOT / "docs" / "api.md").read_text() == api_page(), "Run scripts/build_api_page.py"
