@@ -197,12 +197,12 @@ def reading():
     import pandas as pd
 
     from latentsig.core.journal import Journal
-    from latentsig.genes import bundled, identifiers
+    from latentsig.genes import bundled, index
     from latentsig.io.cohorts import read_cohort
     from latentsig.io.output.writers import write_table
 
     def read(path):
-        for cached in (bundled.ncbi_genes, bundled.gencode_genes, identifiers._index):
+        for cached in (bundled.ncbi_table, bundled.gencode_table, index.official_names, index.aliases):
             cached.cache_clear()
         journal = Journal()
         return read_cohort(path, None, journal), journal.inputs[0].sha256

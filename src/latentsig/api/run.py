@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from latentsig.api.arguments import Arguments, words_of
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
-from latentsig.core.parallel import Runner
+from latentsig.core.parallel import Runner, reading_within
 from latentsig.core.recipe import BUILT_IN, Recipe, load_recipe
 from latentsig.io.output.destination import check_destination
 from latentsig.io.output.interrupts import watched
@@ -116,5 +116,5 @@ def started(arguments: Arguments) -> Iterator[Run]:
     with watched(), _encodable():
         run = _checked_run(arguments)
         # One BLAS thread, whatever --threads is: its sums depend on how the work is split.
-        with threadpool_limits(1, "blas"):
+        with threadpool_limits(1, "blas"), reading_within(run.runner.threads):
             yield run

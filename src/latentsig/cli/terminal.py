@@ -1,16 +1,18 @@
 """Calling the API from the command line: progress bars, the short result, and errors without tracebacks."""
 
+import os
 import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 import latentsig
+from latentsig.plots.painter import second_process
 
 REFUSED = 2
 
@@ -53,6 +55,15 @@ def _progress(command: str, quiet: bool) -> Iterator[None]:
         finally:
             listener.reset(token)
             bars.remove_task(overall)
+
+
+def _painting(command: str, keywords: Mapping[str, Any], out: str | None) -> AbstractContextManager[None]:
+    """A second process draws the figures, where a second core may be used and there will be several to draw."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    draws_little = command == "fetch" or (command == "predict" and not keywords.get("outcome"))
+    if out is None or draws_little or min(keywords.get("threads") or cores, cores) < 2:
+        return nullcontext()
+    return second_process()
 
 
 def _warn(cautions: Iterable[str]) -> None:
@@ -136,7 +147,7 @@ def run(command: str, keywords: Mapping[str, Any], out: str | None, quiet: bool)
     # Cautions are printed with the result, not logged as well.
     logging.getLogger("latentsig").setLevel(logging.ERROR)
     try:
-        with _progress(command, quiet):
+        with _painting(command, keywords, out), _progress(command, quiet):
             result = getattr(latentsig, command)(**keywords, out=out, quiet=quiet)
     except latentsig.InputError as error:
         refuse(str(error))

@@ -3,14 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from threading import Event, Lock
 from typing import Any, TypeVar
 
-import joblib
 from threadpoolctl import threadpool_limits
 
 from latentsig.core.errors import InputError, choose
@@ -23,6 +22,17 @@ _Result = TypeVar("_Result")
 # Called with (label, steps done, steps in all). The command line sets it to draw progress bars.
 listener: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("listener", default=None)
 _on_checkpoint: ContextVar[Callable[[int], None] | None] = ContextVar("on_checkpoint", default=None)
+# How many threads the reading of a file may keep busy.
+_reading_threads: ContextVar[int] = ContextVar("reading_threads", default=2)
+
+
+@contextmanager
+def reading_within(threads: int | None) -> Iterator[None]:
+    token = _reading_threads.set(min(threads or 2, 2))
+    try:
+        yield
+    finally:
+        _reading_threads.reset(token)
 
 
 def checkpoint(steps: int = 0) -> None:
@@ -35,7 +45,8 @@ def checkpoint(steps: int = 0) -> None:
 def _in_thread(reached: Callable[[int], None], function: Callable[..., _Result], *arguments: Any) -> _Result:
     token = _on_checkpoint.set(reached)
     try:
-        return function(*arguments)
+        with reading_within(1):
+            return function(*arguments)
     finally:
         _on_checkpoint.reset(token)
 
@@ -75,7 +86,9 @@ class Runner:
     @property
     def workers(self) -> int:
         if self.scheduler is None:
-            return min(self.threads or joblib.cpu_count(), joblib.cpu_count())
+            from joblib import cpu_count
+
+            return min(self.threads or cpu_count(), cpu_count())
         with self._client() as client:
             return max(1, sum(client.nthreads().values()))
 
@@ -92,6 +105,8 @@ class Runner:
     def _on_threads(
         self, function: Callable[..., _Result], shared: Any, tasks: Sequence[Any]
     ) -> Generator[_Result, None, None]:
+        import joblib
+
         pool = joblib.Parallel(self.workers, "threading", return_as="generator", batch_size=1, pre_dispatch="all")
         yield from pool(joblib.delayed(function)(shared, task) for task in tasks)
 
@@ -155,6 +170,9 @@ class Runner:
 
 def in_background(function: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> Iterator[_Result]:
     """For reading, which stays on this machine: `map` on two threads, holding only a few tasks at a time."""
+    if _reading_threads.get() == 1:
+        yield from map(function, tasks)
+        return
     with ThreadPoolExecutor(2) as pool:
         pending = deque[Future[_Result]]()
         for task in tasks:
@@ -163,3 +181,11 @@ def in_background(function: Callable[[_Task], _Result], tasks: Iterable[_Task]) 
                 yield pending.popleft().result()
         for future in pending:
             yield future.result()
+
+
+def meanwhile(function: Callable[[], _Result]) -> Future[_Result]:
+    """Start a step of reading on a thread of its own or, where there is none to spare, do it now."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(function)
+    pool.shutdown(wait=_reading_threads.get() == 1)
+    return future

@@ -4,18 +4,34 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 DATA = Path(__file__).parents[1] / "data"
 GO_BRANCHES = {"go_bp": "GO biological process", "go_cc": "GO cellular component", "go_mf": "GO molecular function"}
 
 
+def _read(name: str, types: dict[str, pa.DataType]) -> pa.Table:
+    return csv.read_csv(
+        DATA / name,
+        csv.ReadOptions(use_threads=False),
+        csv.ParseOptions(delimiter="\t"),
+        csv.ConvertOptions(column_types=types),
+    )
+
+
 @cache
-def ncbi_genes() -> pd.DataFrame:
+def ncbi_table() -> pa.Table:
     """`entrez`, `symbol`, and `ensembl` and `aliases` joined by `|`."""
-    return pd.read_csv(DATA / "ncbi_genes.tsv.gz", sep="\t", dtype=object, na_filter=False)
+    return _read("ncbi_genes.tsv.gz", {"entrez": pa.string()})
+
+
+@cache
+def gencode_table() -> pa.Table:
+    return _read("gencode_genes.tsv.gz", {"chromosome": pa.string()})
 
 
 @cache
 def gencode_genes() -> pd.DataFrame:
     """`symbol`, `biotype`, `chromosome`, `start` and `end`, by Ensembl id."""
-    return pd.read_csv(DATA / "gencode_genes.tsv.gz", sep="\t", index_col=0, na_filter=False)
+    return gencode_table().to_pandas(use_threads=False).set_index("id")

@@ -3,8 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -12,7 +10,8 @@ import numpy as np
 from latentsig.core.arrays import Array, sample_rows
 from latentsig.core.errors import examples
 from latentsig.core.journal import Journal
-from latentsig.genes.bundled import gencode_genes, ncbi_genes
+from latentsig.genes import index
+from latentsig.genes.bundled import gencode_genes
 
 _ENSEMBL = re.compile(r"(ENS[A-Z]*\d{6,})(\.\d+)?(_\d+)?(_PAR_Y)?", re.IGNORECASE)
 _ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d{6,}(\.\d+)?(_PAR_Y)?")
@@ -32,42 +31,6 @@ _DECOY_STEPS = (37, 101, 211)
 _SYMBOL_SHARE = 0.2
 _SHORTEST_LONE_ALIAS = 4
 _RIBOSOMAL = re.compile(r"M?RP[LS]\d+[AXYL]?\d?L?|RPLP[012]|RPSA|FAU|UBA52|DAP3|MRPS18[ABC]")
-
-
-@dataclass(frozen=True)
-class _Index:
-    """Keys are in upper case."""
-
-    official: dict[str, str]
-    entrez: dict[str, str]
-    aliases: dict[str, str]
-
-
-def _owners(symbols: list[str], cells: list[str]) -> dict[str, str]:
-    """The symbol of each name in the cells, which join theirs with `|`."""
-    owners = {}
-    for symbol, cell in zip(symbols, cells, strict=True):
-        if cell:
-            for name in cell.split("|"):
-                owners[name] = symbol
-    return owners
-
-
-@cache
-def _index() -> _Index:
-    ncbi = ncbi_genes()
-    gencode = gencode_genes()
-    symbols = ncbi["symbol"].tolist()
-    aliases = _owners(symbols, ncbi["aliases"].tolist())
-    ensembl = dict(zip(gencode.index.tolist(), gencode["symbol"].tolist(), strict=True))
-    # NCBI's names override GENCODE's, some of which have since been retired.
-    gencode_names = {symbol.upper(): symbol for symbol in ensembl.values()}
-    official = {key: aliases.get(key, name) for key, name in gencode_names.items()}
-    official |= ensembl
-    official |= _owners(symbols, ncbi["ensembl"].tolist())
-    official |= {symbol.upper(): symbol for symbol in symbols}
-    entrez = dict(zip(ncbi["entrez"].tolist(), symbols, strict=True))
-    return _Index(official, entrez, aliases)
 
 
 def _some(genes: Sequence[str] | Array, most: int) -> list[str]:
@@ -103,47 +66,55 @@ def gene_within(id_: str) -> str:
     return found[0] if found else ""
 
 
-def _key(gene: str, index: _Index) -> str:
+def _parts(gene: str, key: str) -> list[str]:
+    """The ids in a name that joins several; none for any other."""
+    if "///" in gene or ("|" not in gene and (key.isalnum() or ("(" not in gene and "ENS" not in gene))):
+        return []
+    return [stable_id(part.strip()).upper() for part in _JOINT.split(gene)]
+
+
+def _keys(genes: Sequence[str]) -> list[str]:
     """What to look up: of several ids joined into one, the first that is known."""
-    key = _first(gene).upper()
-    if "|" not in gene and (key.isalnum() or ("(" not in gene and "ENS" not in gene)):
-        return key
-    if key in index.official or key in index.aliases or "///" in gene:
-        return key
-    parts = [stable_id(part.strip()).upper() for part in _JOINT.split(gene)]
-    for table in (index.official, index.aliases):
-        for part in parts:
-            if part in table:
-                return part
-    return key
+    keys = [(gene if gene.isalnum() else _first(gene)).upper() for gene in genes]
+    joined = {place: parts for place, key in enumerate(keys) if (parts := _parts(genes[place], key))}
+    if joined:
+        names = [*keys, *chain.from_iterable(joined.values())]
+        tables = (index.official_names().among(names), index.aliases().among(names))
+        for place, parts in joined.items():
+            if not any(keys[place] in table for table in tables):
+                keys[place] = next((part for table in tables for part in parts if part in table), keys[place])
+    return keys
 
 
-def _are_entrez(numbers: Sequence[str], entrez: dict[str, str]) -> bool:
+def _are_entrez(numbers: Sequence[str]) -> bool:
     """Most small numbers are some gene's Entrez id, so row numbers and numeric probes match too. Real ids match far
     more often than other numbers of their size."""
     distinct = list(dict.fromkeys(numbers))
     numbers = [number for number in _some(distinct, _PROBED_NUMBERS) if len(number) < 12]
     if not numbers:
         return False
+    entrez = index.entrez_ids().among(numbers)
     unknown = np.mean([number not in entrez for number in numbers])
     if unknown > 0.5 or len(numbers) < _FEWEST_TELLING:
         return bool(unknown <= 0.5)
     decoys = np.add.outer(list(map(int, numbers)), _DECOY_STEPS).ravel().tolist()
-    chance = np.mean([str(decoy) not in entrez for decoy in decoys])
+    known_decoys = index.entrez_ids().among(map(str, decoys))
+    chance = np.mean([str(decoy) not in known_decoys for decoy in decoys])
     error = np.sqrt(chance * (1 - chance) / len(numbers))
     return bool(unknown == 0 or unknown < min(_UNKNOWN_RATIO * chance, chance - 2 * error))
 
 
 def _map(genes: Sequence[str]) -> list[str]:
-    index = _index()
-    keys = [_key(gene, index) for gene in genes]
-    symbols = [index.official.get(key, "") for key in keys]
+    keys = _keys(genes)
+    official = index.official_names().among(keys)
+    symbols = [official.get(key, "") for key in keys]
     # Row numbers and numeric probes also pass for Entrez ids, and made-up names for aliases: each table is used only
     # where the list as a whole is of that kind.
     numbers = [key for key in keys if key.isdecimal()]
-    entrez = index.entrez if _are_entrez(numbers, index.entrez) else {}
+    entrez = index.entrez_ids().among(numbers) if _are_entrez(numbers) else {}
     symbolic = sum(map(bool, symbols)) >= _SYMBOL_SHARE * sum(map(bool, keys))
-    aliases = index.aliases if symbolic or len(keys) < _FEWEST_TELLING else {}
+    unknown = (key for key in keys if key not in official)
+    aliases = index.aliases().among(unknown) if symbolic or len(keys) < _FEWEST_TELLING else {}
     shortest_alias = 0 if symbolic else _SHORTEST_LONE_ALIAS
     for place, key in enumerate(keys):
         if symbols[place]:
@@ -194,8 +165,8 @@ def describe_mapping(genes: Array, symbols: Array) -> str:
 
 def note_species(genes: Sequence[str] | Array, journal: Journal) -> None:
     """Say so if the names are written as for mouse and rat (`Actb`), and so match human genes only in upper case."""
-    official = _index().official
-    parts = chain.from_iterable(gene.split("|") for gene in _some(genes, _PROBED_IDS))
+    parts = list(chain.from_iterable(gene.split("|") for gene in _some(genes, _PROBED_IDS)))
+    official = index.official_names().among(map(str.upper, parts))
     matched = [part for part in parts if part.upper() in official and not part.startswith("ENS")]
     capitalised = [
         part for part in matched if part == part.capitalize() and part not in (part.upper(), official[part.upper()])
@@ -215,6 +186,6 @@ def is_ribosomal(symbols: Array) -> Array:
 
 def ensembl_ids(symbols: Sequence[str]) -> list[str]:
     """Each current symbol's Ensembl id in the bundled GENCODE release, or ""."""
-    official = _index().official
+    official = index.official_names().among(gencode_genes().index)
     by_symbol = {official[id_]: id_ for id_ in gencode_genes().index[::-1]}
     return [by_symbol.get(symbol, "") for symbol in symbols]

@@ -367,24 +367,6 @@ def make_scratch(features: int, samples: int, outputs: int, tries: int) -> tuple
     return weight, weights, keys, gains, tops, excess, members, member_at, ordered, pool, spans, words
 
 
-@kernel
-def predict(x: Array, roots: Array, feature: Array, threshold: Array, left: Array, value: Array, out: Array) -> None:
-    """Add each tree's leaf values to `out`. All samples step down together, so no branch depends on the data."""
-    at = np.empty(len(x), np.uint32)
-    for root in roots:
-        at[:] = root
-        moving = True
-        while moving:
-            moving = False
-            for i in range(len(x)):
-                node = at[i]
-                at[i] = left[node] + uint32(x[i, feature[node]] > threshold[node])
-                moving |= at[i] != node
-        for k in range(value.shape[1]):
-            for i in range(len(x)):
-                out[i, k] += value[at[i], k]
-
-
 @inlined
 def _loss(value: Array, node: Any, targets: Array, sample: Any) -> float:
     loss = float32(0)

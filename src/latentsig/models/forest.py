@@ -1,5 +1,6 @@
 """A random forest on a target matrix: class indicators, or numbers."""
 
+import sys
 from dataclasses import dataclass
 from math import isqrt
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from latentsig.core.arrays import Array, blocks
 from latentsig.core.fitted import Forest
-from latentsig.kernels import forest as kernels
+from latentsig.kernels import traversal
+
+# Up to so many walks down a tree take less time in plain Python than Numba takes to load.
+_FEW_WALKS = 5000
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,9 @@ class _Grower:
     """Training data as the kernels take it."""
 
     def __init__(self, x: Array, targets: Array, growth: Growth) -> None:
+        from latentsig.kernels import forest as kernels
+
+        self.kernels = kernels
         n, features = x.shape
         self.columns = np.ascontiguousarray(x.T, np.float32)
         self.targets = np.ascontiguousarray(targets.T, np.float32)
@@ -48,8 +55,8 @@ class _Grower:
         left = np.empty(room, np.uint32)
         value = np.empty((room, outputs), np.float32)
         arrays = (roots, feature, threshold, left, value)
-        scratch = kernels.make_scratch(features, samples, outputs, self.tries)
-        used = kernels.grow(
+        scratch = self.kernels.make_scratch(features, samples, outputs, self.tries)
+        used = self.kernels.grow(
             self.columns, self.rank, self.targets, seeds, self.draws, self.tries, self.min_split, scratch, arrays
         )
         return Forest(roots, feature[:used].copy(), threshold[:used].copy(), left[:used].copy(), value[:used].copy())
@@ -67,7 +74,9 @@ def fit_forest(x: Array, targets: Array, growth: Growth, seed: int) -> Forest:
 def predict_forest(forest: Forest, x: Array) -> Array:
     """The mean leaf value over trees: class probabilities, or a regression's prediction."""
     total = np.zeros((len(x), forest.value.shape[1]))
-    kernels.predict(np.ascontiguousarray(x, np.float32), *forest.arrays, total)
+    is_quicker_plain = "numba" not in sys.modules and len(x) * len(forest.roots) <= _FEW_WALKS
+    walk = traversal.predict if is_quicker_plain else traversal.compiled()
+    walk(np.ascontiguousarray(x, np.float32), *forest.arrays, total)
     return total / len(forest.roots)
 
 
@@ -82,5 +91,5 @@ def permutation_importance(x: Array, targets: Array, growth: Growth, seed: int) 
     total = np.zeros(x.shape[1])
     for batch in blocks(growth.trees, 8 * grower.draws):
         forest = grower.grow(seeds[batch])
-        kernels.add_importance(grower.columns, grower.targets, seeds[batch], grower.draws, *forest.arrays, total)
+        grower.kernels.add_importance(grower.columns, grower.targets, seeds[batch], grower.draws, *forest.arrays, total)
     return total / growth.trees

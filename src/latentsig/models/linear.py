@@ -4,7 +4,6 @@ import numpy as np
 
 from latentsig.core.arrays import Array, Rows, column_deviations, largest
 from latentsig.core.fitted import Linear
-from latentsig.kernels.descent import descend
 from latentsig.models.encoding import activate
 
 # The LASSO tries so many penalties, down to this share of the one that zeroes every coefficient.
@@ -81,6 +80,8 @@ def net_path(z: Array, targets: Array, l1_share: float, penalties: Array, tolera
 
     They minimise |y - Z b|^2 / 2n + penalty (l1_share |b|_1 + (1 - l1_share) |b|^2 / 2) (Friedman et al. 2010).
     """
+    from latentsig.kernels.descent import descend
+
     columns = np.ascontiguousarray(z.T, np.float32)
     path = np.zeros((len(penalties), z.shape[1], targets.shape[1]))
     for k, target in enumerate(targets.T):

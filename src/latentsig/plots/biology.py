@@ -1,13 +1,13 @@
 """Figures of gene sets and networks."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 
 from latentsig.analysis.enrich.result import RunningSum
 from latentsig.analysis.network.result import Interconnection, Neighbourhood
@@ -25,6 +25,9 @@ from latentsig.plots.style import (
     panels,
     short,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # Sets beyond this q are grey.
 _MARKED_Q = 0.05
@@ -73,6 +76,8 @@ def running_sums(curves: Sequence[RunningSum]) -> Figure:
 
 
 def network(found: Neighbourhood) -> Figure:
+    from matplotlib.collections import LineCollection
+
     places = found.sketch[["x", "y"]].to_numpy()
     figure, axes = canvas(max(2.0, 0.9 * np.ptp(places[:, 1]) + 0.9), WIDE)
     inner = found.sketch["listed"].to_numpy()[found.sketch_edges].all(axis=1)

@@ -1,17 +1,21 @@
 """Figures that set several cohorts side by side."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from latentsig.analysis.cohorts.meta import ForestRows
 from latentsig.analysis.cohorts.performance import CohortTest
 from latentsig.core.cohort import Trait
 from latentsig.plots.performance import draw_kaplan_meier, draw_roc, draw_scores_by_outcome
 from latentsig.plots.style import BLUE, DARK, GREY, ORANGE, WIDE, canvas, name_rows, panels, short
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _ROW_HEIGHT = 0.22
 _LARGEST_MARKER = 70

@@ -1,11 +1,17 @@
 """The figures of a clinical paper."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from latentsig.analysis.evidence.result import AdjustedEffect, BinaryEvidence, SurvivalEvidence
-from latentsig.plots.style import BLUE, DARK, GREY, HALF, RISK_COLOURS, canvas, name_rows, short
+from latentsig.plots.style import BLUE, DARK, GREY, HALF, RISK_COLOURS, canvas, name_rows, new_figure, short
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_TERMS = 20
 # Ratios beyond this, or below its inverse, run off the axis.
@@ -13,7 +19,7 @@ _WIDEST_RATIO = 200
 
 
 def kaplan_meier(found: SurvivalEvidence, time: str) -> Figure:
-    figure = Figure((HALF, 4.3), layout="constrained")
+    figure = new_figure(HALF, 4.3)
     axes, below = figure.subplots(2, height_ratios=(5, 1), sharex=True)
     for row, group in enumerate(found.groups):
         colour = RISK_COLOURS[group.name]

@@ -1,9 +1,11 @@
 """Figures of individual genes."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from latentsig.plots.style import (
     BLUE,
@@ -16,10 +18,15 @@ from latentsig.plots.style import (
     identify,
     name_columns,
     name_rows,
+    new_figure,
     panels,
     points,
     short,
+    swatch,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_BARS = 25
 _NAMED_A_SIDE = 10
@@ -35,7 +42,7 @@ def gene_names(table: pd.DataFrame) -> list[str]:
 
 def importance(signature: pd.DataFrame) -> Figure:
     top = signature.head(_MOST_BARS)
-    figure = Figure((WIDE, 1.2 + 0.19 * len(top)), layout="constrained")
+    figure = new_figure(WIDE, 1.2 + 0.19 * len(top))
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     kinds = sorted(set(top["direction"]))
     words = dict(zip(top["direction"], top.get("in_words", top["direction"]), strict=True))
@@ -48,7 +55,7 @@ def importance(signature: pd.DataFrame) -> Figure:
     name_rows(left, gene_names(top), 30)
     left.set_xlabel("Importance")
     right.set(xlabel="Share of folds that chose the gene", xlim=(0, 1), yticks=[], ylim=left.get_ylim())
-    handles = [Patch(color=shade[kind], label=short(words[kind], 44)) for kind in kinds]
+    handles = [swatch(shade[kind], short(words[kind], 44)) for kind in kinds]
     figure.legend(handles=handles, loc="outside lower center", ncols=5)
     return figure
 
@@ -116,7 +123,7 @@ def replication(table: pd.DataFrame) -> Figure:
     axes.axhline(0, color=DARK, linewidth=0.6)
     axes.axvline(0, color=DARK, linewidth=0.6)
     axes.set(xlabel="Slope in the first cohort (log2 a stage)", ylabel="Slope in the second cohort")
-    axes.legend(handles=[Patch(color=BLUE, label="Replicated"), Patch(color=GREY, label="Not replicated")])
+    axes.legend(handles=[swatch(BLUE, "Replicated"), swatch(GREY, "Not replicated")])
     return figure
 
 

@@ -1,11 +1,12 @@
 """Figures of how well a signature predicts."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from latentsig.analysis.common.performance import Curve, Decision, Null, Performance
 from latentsig.core.cohort import Trait
@@ -24,6 +25,9 @@ from latentsig.plots.style import (
     points,
     short,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_NUMBERED_CLASSES = 12
 _MOST_TRAIT_PANELS = 8

@@ -1,15 +1,21 @@
 """Figures of gene programs."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from latentsig.plots.style import BLUE, DARK, GREY, ORANGE, WIDE, name_rows, short
+from latentsig.plots.style import BLUE, DARK, GREY, ORANGE, WIDE, name_rows, new_figure, short
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def against_outcome(programs: pd.DataFrame, outcome: str, signed: bool) -> Figure:
     """`signed` says that the statistic is a correlation."""
-    figure = Figure((WIDE, 1.1 + 0.26 * len(programs)), layout="constrained")
+    figure = new_figure(WIDE, 1.1 + 0.26 * len(programs))
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     places = range(len(programs))
     shades = np.select([programs["flag"] != "", programs["recurs"]], [ORANGE, BLUE], GREY)

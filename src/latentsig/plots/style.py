@@ -1,17 +1,23 @@
-"""One look for all figures: the Okabe-Ito palette, which colour-blind readers can tell apart, and plain text."""
+"""One look for all figures: the Okabe-Ito palette, which colour-blind readers can tell apart, and plain text.
+
+Matplotlib takes longer to load than many commands take to run, so it is imported only where it is used.
+"""
+
+from __future__ import annotations
 
 import io
 import math
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib.figure import Figure
 
 from latentsig.core.arrays import Array
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 BLUE = "#0072B2"
 ORANGE = "#D55E00"
@@ -57,7 +63,9 @@ class Picture:
 
 
 def drawn(draw: Callable[[], Figure], title: str = "") -> Figure:
-    with mpl.rc_context(_STYLE):
+    from matplotlib import rc_context
+
+    with rc_context(_STYLE):
         figure = draw()
         if title:
             figure.set_figheight(figure.get_figheight() + _TITLE_HEIGHT)
@@ -67,8 +75,10 @@ def drawn(draw: Callable[[], Figure], title: str = "") -> Figure:
 
 def picture(draw: Callable[[], Figure], title: str) -> Picture:
     """Text stays editable. Only clouds of points and heatmap cells are bitmaps."""
+    from matplotlib import rc_context
+
     out = io.BytesIO()
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+    with rc_context(_STYLE), warnings.catch_warnings():
         # The viewer's fonts draw the text, so a letter that the layout font lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = drawn(draw, title)
@@ -88,8 +98,21 @@ def identify(axes: Any, x: Any, y: Any, names: Iterable[object] | None) -> None:
         vars(axes).setdefault("named_points", []).append((list(map(str, names)), np.column_stack([x, y])))
 
 
+def new_figure(width: float, height: float) -> Figure:
+    from matplotlib.figure import Figure
+
+    return Figure((width, height), layout="constrained")
+
+
+def swatch(colour: Any, label: str) -> Any:
+    """An entry for a legend."""
+    from matplotlib.patches import Patch
+
+    return Patch(color=colour, label=label)
+
+
 def canvas(height: float = 3.4, width: float = HALF) -> tuple[Figure, Any]:
-    figure = Figure((width, height), layout="constrained")
+    figure = new_figure(width, height)
     return figure, figure.subplots()
 
 
@@ -98,16 +121,18 @@ def panels(count: int, most_columns: int = 3, height: float = 2.6) -> tuple[Figu
     rows = math.ceil(count / most_columns)
     columns = math.ceil(count / rows)
     width = HALF if count == 1 else WIDE
-    figure = Figure((width, max(3.2, height * rows)), layout="constrained")
+    figure = new_figure(width, max(3.2, height * rows))
     return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
 def colours(count: int, ordered: bool = False) -> list[Any]:
     """Ordered levels darken toward red, since the last is usually the worst."""
+    from matplotlib import colormaps
+
     if ordered:
-        return [mpl.colormaps["YlOrRd"](0.2 + 0.78 * i / max(1, count - 1)) for i in range(count)]
+        return [colormaps["YlOrRd"](0.2 + 0.78 * i / max(1, count - 1)) for i in range(count)]
     if count > len(_PALETTE):
-        return [mpl.colormaps["viridis"](0.9 * i / max(1, count - 1)) for i in range(count)]
+        return [colormaps["viridis"](0.9 * i / max(1, count - 1)) for i in range(count)]
     return list(_PALETTE[:count])
 
 
@@ -157,7 +182,7 @@ def boxes(axes: Any, groups: list[Any], fills: list[Any], horizontal: bool = Fal
         flierprops={"marker": ".", "markersize": 3, "markeredgecolor": GREY},
     )
     for box, fill in zip(drawn_boxes["boxes"], fills, strict=True):
-        box.set(facecolor=mpl.colors.to_rgba(fill, 0.6), linewidth=0.8)
+        box.set(facecolor=(fill, 0.6), linewidth=0.8)
 
 
 def points(axes: Any, x: Any, y: Any, colour: Any = BLUE, among: int = 0, names: Any = None) -> None:

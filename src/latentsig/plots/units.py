@@ -1,13 +1,12 @@
 """Figures of latent units."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_rgba_array
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from latentsig.analysis.associate.result import Associations
 from latentsig.analysis.common.heatmaps import Heatmap
@@ -24,10 +23,15 @@ from latentsig.plots.style import (
     identify,
     name_columns,
     name_rows,
+    new_figure,
     panels,
     points,
     short,
+    swatch,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_LEVELS = 12
 _MOST_NAMED = 50
@@ -39,6 +43,8 @@ _SHADES = 32
 
 def _shades(trait: Trait) -> tuple[Any, dict[str, Any]]:
     """Each sample's colour, pale grey where it has no value, and the legend's entries."""
+    from matplotlib.colors import to_rgba_array
+
     if trait.levels:
         palette = colours(len(trait.levels), trait.kind == "ordered")
         codes = trait.codes
@@ -61,7 +67,7 @@ def heatmap(found: Heatmap) -> Figure:
     bars = len(found.sidebars)
     rows = min(len(found.rows), _MOST_NAMED)
     heights = [0.36] * bars + [max(1.2, 0.135 * rows)]
-    figure = Figure((WIDE, sum(heights) + 0.6), layout="constrained")
+    figure = new_figure(WIDE, sum(heights) + 0.6)
     *above, axes = figure.subplots(bars + 1, 1, height_ratios=heights, squeeze=False)[:, 0]
     for bar, trait in zip(above, found.sidebars, strict=True):
         shades, legend = _shades(trait)
@@ -69,7 +75,7 @@ def heatmap(found: Heatmap) -> Figure:
         bar.set(xticks=[], frame_on=False)
         name_rows(bar, [trait.name], 20)
         room = max(6, 100 // max(1, len(legend)) - 5)
-        handles = [Patch(color=colour, label=short(name, room)) for name, colour in legend.items()]
+        handles = [swatch(colour, short(name, room)) for name, colour in legend.items()]
         bar.legend(
             handles=handles,
             loc="lower left",
@@ -209,7 +215,7 @@ def scatter(spaces: dict[str, pd.DataFrame], traits: Sequence[Trait]) -> Figure:
         identify(axes, space.iloc[:, 0], y, space.index)
         axes.set(xlabel=space.columns[0], ylabel="Sample" if flat else space.columns[1], title=title)
     if legend:
-        handles = [Patch(color=colour, label=short(name, 16)) for name, colour in legend.items()]
+        handles = [swatch(colour, short(name, 16)) for name, colour in legend.items()]
         figure.legend(handles=handles, loc="outside right upper", title=short(traits[0].name, 18))
     return figure
 

@@ -1,7 +1,6 @@
 """Ranks, correlations and false discovery rates. Importing `scipy.stats` for these would double a small run's time."""
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import ndtri
 
 from latentsig.core.arrays import Array, blocks, column_deviations
@@ -74,6 +73,8 @@ def mean_by(keys: Array, x: Array) -> tuple[Array, Array]:
     _, first, which = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     if len(first) == len(x):
         return np.arange(len(x)), x
+    from scipy.sparse import csr_array
+
     summing = csr_array((np.ones(len(x), x.dtype), (which.ravel(), np.arange(len(x)))))
     sums = summing @ np.nan_to_num(x)
     counts = summing @ (~np.isnan(x)).astype(x.dtype)

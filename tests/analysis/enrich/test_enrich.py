@@ -7,7 +7,7 @@ import latentsig
 from latentsig import InputError
 from latentsig.analysis.enrich.run import enrich_rankings
 from latentsig.core.parallel import Runner
-from latentsig.genes.bundled import gencode_genes, ncbi_genes
+from latentsig.genes.bundled import gencode_genes, ncbi_table
 from latentsig.io.knowledge.gene_sets import read_collections
 
 GENES = [f"gene{i:04}" for i in range(1000)]
@@ -96,7 +96,7 @@ def test_over_representation_uses_the_measured_genes():
 def test_the_bundled_ontology_works_from_symbols_ensembl_and_entrez():
     ensembl, entrez = (
         gencode_genes().query("symbol in @REPAIR").index,
-        ncbi_genes().query("symbol in @REPAIR")["entrez"],
+        ncbi_table().to_pandas().query("symbol in @REPAIR")["entrez"],
     )
     tables = [latentsig.enrich(list(ids), quiet=True).enrichment for ids in (REPAIR, ensembl, entrez)]
     assert "mismatch" in tables[0]["set"][0] and tables[0]["collection"].nunique() == 3

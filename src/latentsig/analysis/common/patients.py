@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from latentsig.analysis.common.outcomes import kind_of, strata_of, targets_of
 from latentsig.analysis.common.replicates import first_rows
@@ -56,6 +54,11 @@ class Profiles:
 
 def joined(groups: Array, pairs: Array) -> Array:
     """Group codes, after the groups of each pair of rows have become one."""
+    if not len(pairs):
+        return np.unique(groups, return_inverse=True)[1]
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     count = groups.max() + 1
     links = coo_array((np.ones(len(pairs)), tuple(groups[pairs].T)), (count, count))
     return connected_components(links, directed=False)[1][groups]

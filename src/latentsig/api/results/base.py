@@ -23,6 +23,7 @@ from latentsig.io.samples.matching import pair
 from latentsig.io.text.files import PathName
 from latentsig.plots import style
 from latentsig.plots.cohorts import forest
+from latentsig.plots.painter import start_drawing
 from latentsig.report.page import Page
 from latentsig.report.render import Contents, Provenance, render, render_card
 
@@ -120,10 +121,9 @@ class Result(AnalysisResult):
 
     def write_into(self, folder: Path, links: Mapping[str, str] | None = None) -> None:
         """`links` are other reports to point to, by their paths from this one."""
-        pictures = {chart.name: style.picture(chart.draw, chart.title) for chart in self.page.charts}
+        charts = self.page.charts
+        finish_drawing = start_drawing([(chart.draw, chart.title) for chart in charts])
         (folder / "figures").mkdir(parents=True)
-        for name, picture in pictures.items():
-            (folder / "figures" / f"{name}.svg").write_bytes(picture.svg)
         tables = self.tables
         for name, table in tables.items():
             write_table(table, folder / f"{name}.tsv")
@@ -131,6 +131,9 @@ class Result(AnalysisResult):
         write_json(self.summary, folder / "summary.json")
         if "recipe" in self.run.options:
             (folder / "recipe.toml").write_bytes(self._recipe_used().to_toml())
+        pictures = {chart.name: picture for chart, picture in zip(charts, finish_drawing(), strict=True)}
+        for name, picture in pictures.items():
+            (folder / "figures" / f"{name}.svg").write_bytes(picture.svg)
         files = {name: (folder / f"{name}.tsv").read_bytes() for name in self.page.table_names}
         run = self.run
         origin = Provenance(run.command, run.command_line, run.journal, self.summary["versions"], run.paths)

@@ -1,14 +1,17 @@
 """What `differential` returns."""
 
-from dataclasses import dataclass
-from typing import Any
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from latentsig.analysis.differential.result import Differential
 from latentsig.api.results.base import Result, plot_gene, write_back
 from latentsig.report.differential import differential_page
 from latentsig.report.page import Page
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,10 +1,10 @@
 """What `discover` returns."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from latentsig.analysis.discover.result import Discovery
 from latentsig.api.results.base import Result, plot_gene, write_back
@@ -13,6 +13,9 @@ from latentsig.io.output.writers import write_graphml
 from latentsig.io.signature.file import save_signature
 from latentsig.report.discover import discover_page
 from latentsig.report.page import Page
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -5,10 +5,9 @@ import hashlib
 import io
 import zlib
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +16,7 @@ from bs4 import UnicodeDammit
 
 from latentsig.core.errors import InputError, did_you_mean
 from latentsig.core.journal import Input, Journal
+from latentsig.core.parallel import meanwhile
 from latentsig.io.text import limits
 
 PathName = str | PathLike[str]
@@ -61,9 +61,7 @@ def record(name: PathName, journal: Journal) -> Path:
     """Enter a file and its checksum in the journal, once."""
     path = existing(name)
     if all(entry.name != str(name) for entry in journal.inputs):
-        pool = ThreadPoolExecutor(1)
-        journal.inputs.append(Input(str(name), pool.submit(sha256, path)))
-        pool.shutdown(wait=False)
+        journal.inputs.append(Input(str(name), meanwhile(partial(sha256, path))))
     return path
 
 
