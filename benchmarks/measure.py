@@ -55,3 +55,27 @@ def in_r(job, *arguments, **matrices):
         script = Path(__file__).with_name("peers.R")
         subprocess.run(["Rscript", script, job, folder, *map(str, arguments)], check=True)
         return {path.name: np.fromfile(path) for path in folder.iterdir() if path.name not in matrices}
+
+
+def show(name, ours, peer, theirs, goal, check):
+    ratio = theirs / ours
+    aim = ""
+    if goal is not None:
+        outcome = "met" if ratio >= goal else "MISSED"
+        aim = f"goal {goal}x {outcome}; "
+    print(f"{name}: {ours:.3g} s; {peer} {theirs:.3g} s; {ratio:.1f}x ({aim}{check})", flush=True)
+
+
+def two_classes(samples, features):
+    random = np.random.default_rng(0)
+    y = np.arange(samples) % 2
+    x = random.normal(size=(samples, features))
+    x[:, :10] += y[:, None] * np.linspace(0.4, 1.6, 10)
+    return x, y
+
+
+def scikit_forest(x, y, test):
+    from sklearn.ensemble import RandomForestClassifier
+
+    fitted = RandomForestClassifier(500, random_state=0).fit(x, y)
+    return fitted, fitted.predict(test)

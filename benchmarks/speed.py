@@ -14,46 +14,20 @@ from pathlib import Path
 import numpy as np
 
 import latentsig
-from benchmarks import simulate
-from benchmarks.cohorts import DATA, TUNED_ON
-from benchmarks.measure import command, in_r, once, process, timed
-
-
-def show(name, ours, peer, theirs, goal, check):
-    ratio = theirs / ours
-    aim = ""
-    if goal is not None:
-        outcome = "met" if ratio >= goal else "MISSED"
-        aim = f"goal {goal}x {outcome}; "
-    print(f"{name}: {ours:.3g} s; {peer} {theirs:.3g} s; {ratio:.1f}x ({aim}{check})", flush=True)
-
-
-def two_classes(samples, features):
-    random = np.random.default_rng(0)
-    y = np.arange(samples) % 2
-    x = random.normal(size=(samples, features))
-    x[:, :10] += y[:, None] * np.linspace(0.4, 1.6, 10)
-    return x, y
-
-
-def scikit_forest(x, y, test):
-    from sklearn.ensemble import RandomForestClassifier
-
-    fitted = RandomForestClassifier(500, random_state=0).fit(x, y)
-    return fitted, fitted.predict(test)
+from benchmarks import simulate, whole_commands
+from benchmarks.cohorts import DATA
+from benchmarks.measure import in_r, once, process, scikit_forest, show, timed, two_classes
 
 
 def forest(samples, goal):
     """Timed with a third as many test samples; agreement is checked on a thousand others."""
-    from latentsig.models.forest import Growth, fit_forest, predict_forest
-
     x, y = two_classes(samples * 4 // 3 + 1000, 50)
     train, test, check = np.split(x, [samples, -1000])
     labels = y[:samples]
 
     def fit_and_predict():
-        fitted = fit_forest(train, labels[:, None], Growth(), 0)
-        return fitted, predict_forest(fitted, test)
+        fitted = latentsig.ForestClassifier(random_state=0).fit(train, labels)
+        return fitted, fitted.predict(test)
 
     ours, (fitted, _) = timed(fit_and_predict, 21)
     ranger = in_r("forest", 21, x=train, y=labels, test=test, check=check)
@@ -63,7 +37,7 @@ def forest(samples, goal):
         ("scikit-learn", seconds, scikit.predict(check), None),
     )
     for peer, theirs, answer, aim in peers:
-        agreeing = np.mean(answer == (predict_forest(fitted, check)[:, 0] > 0.5))
+        agreeing = np.mean(answer == fitted.predict(check))
         assert agreeing >= 0.9
         show(f"Forest, {samples} x 50", ours, peer, theirs, aim, f"{agreeing:.0%} of calls agree")
 
@@ -181,17 +155,6 @@ def gpu():
     )
 
 
-def whole_discover():
-    task = TUNED_ON["leukaemia"]
-    expression, samples = task.files
-    words = "--samples", samples, "--outcome", task.column, "--levels", task.levels, "--where", task.where
-    words += "--annotation", expression.with_name("genes.tsv")
-    ours, memory = np.median([command("discover", expression, *words) for _ in range(3)], axis=0)
-    x, y = two_classes(58, 50)
-    theirs = 60 * timed(partial(scikit_forest, x[:44], y[:44], x[44:]), 9)[0]
-    show("Whole discover, 79 x 12,625", ours, "60 scikit-learn forests", theirs, 1, f"{memory:.2f} GB")
-
-
 def reading():
     """The calls themselves, taking turns. Ours includes its checksum and mapping the ids to symbols."""
     import pandas as pd
@@ -220,15 +183,18 @@ def reading():
 
 # Each row's cores, what runs it, and whether it needs the real cohorts.
 ROWS = {
-    "forest-small": (1, partial(forest, 44, 15), False),
-    "forest-large": (1, partial(forest, 600, 6), False),
+    "forest-small": (1, partial(forest, 44, 25), False),
+    "forest-large": (1, partial(forest, 600, 12), False),
     "importance": (1, importance, False),
     "moderated-t": (1, moderated_t, False),
     "gsea": (1, gsea, True),
     "autoencoder-1": (1, published_autoencoder, False),
     "autoencoder-2": (2, published_autoencoder, False),
     "vae": (1, vae, False),
-    "discover": (2, whole_discover, True),
+    "discover": (2, whole_commands.discover, True),
+    "cohorts": (2, whole_commands.discover_across, True),
+    "differential": (2, whole_commands.differential, True),
+    "predict": (2, whole_commands.predict, True),
     "reading": (2, reading, False),
     "gpu": (2, gpu, False),
 }

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+import latentsig
 from latentsig import InputError
 from latentsig.api.arguments import Arguments
 from latentsig.api.decorators import declaration_of
@@ -115,3 +116,23 @@ def test_a_name_that_a_library_cannot_encode_is_refused():
     arguments = Arguments(declaration_of("inspect"), {"expr": "x"})
     with pytest.raises(InputError, match=r"caf\\xe9.parquet: .* Rename it"), started(arguments):
         "caf\udce9.parquet".encode()
+
+
+def test_figures_are_the_same_whichever_process_draws_them(files, tmp_path):
+    words = [sys.executable, "-m", "latentsig", "embed", "expr.tsv", "--samples", "samples.csv", "--traits", "stage"]
+    for threads in ("1", "2"):
+        subprocess.run([*words, "--threads", threads, "--out", tmp_path / threads], cwd=files, check=True)
+    alone, shared = ({path.name: path.read_bytes() for path in tmp_path.glob(f"{name}/figures/*")} for name in "12")
+    assert len(alone) > 3 and alone == shared
+
+
+def test_one_patient_is_scored_alike_without_loading_the_heavy_libraries(discovered, cohort, tmp_path):
+    discovered.save(tmp_path / "sig")
+    cohort[0].iloc[:, :1].to_csv(tmp_path / "one.csv")
+    script = """
+import sys, latentsig
+print(latentsig.predict("sig", "one.csv", out="one").scores["score"][0])
+assert not {"numba", "matplotlib", "jax"} & set(sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, stdout=subprocess.PIPE)
+    assert float(done.stdout) == latentsig.predict(tmp_path / "sig", tmp_path / "one.csv").scores["score"][0]

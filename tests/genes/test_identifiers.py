@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from latentsig.genes.bundled import ncbi_genes
+from latentsig.genes.bundled import ncbi_table
 from latentsig.genes.identifiers import describe_mapping, is_ribosomal, note_species, to_symbols
 
 
@@ -39,7 +39,7 @@ def test_numbers_are_entrez_ids_only_if_they_match_better_than_others(size):
     random = np.random.default_rng(0)
     assert not any(to_symbols([str(i) for i in range(1001, 1001 + size)]))
     assert not any(to_symbols([str(i) for i in random.choice(np.arange(100, 9000), size, replace=False)]))
-    genes = ncbi_genes().sample(size, random_state=0)
+    genes = ncbi_table().to_pandas().sample(size, random_state=0)
     retired = [str(900_000_000 + i) for i in range(size // 10)]
     assert list(to_symbols([*genes["entrez"], *retired])[:size]) == list(genes["symbol"])
 

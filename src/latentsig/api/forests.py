@@ -71,7 +71,8 @@ class ForestClassifier(ClassifierMixin, _Forest):
 
     def fit(self, X: Any, y: Any) -> Self:
         x, y = validate_data(self, X, y, dtype=np.float32)
-        check_classification_targets(y)
+        if y.dtype.kind not in "biu":
+            check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         return self._grow(x, _class_targets(codes, len(self.classes_)))
 

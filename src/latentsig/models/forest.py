@@ -1,6 +1,7 @@
 """A random forest on a target matrix: class indicators, or numbers."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isqrt
 
@@ -75,7 +76,7 @@ def predict_forest(forest: Forest, x: Array) -> Array:
     """The mean leaf value over trees: class probabilities, or a regression's prediction."""
     total = np.zeros((len(x), forest.value.shape[1]))
     is_quicker_plain = "numba" not in sys.modules and len(x) * len(forest.roots) <= _FEW_WALKS
-    walk = traversal.predict if is_quicker_plain else traversal.compiled()
+    walk: Callable[..., None] = traversal.predict if is_quicker_plain else traversal.compiled()
     walk(np.ascontiguousarray(x, np.float32), *forest.arrays, total)
     return total / len(forest.roots)
 

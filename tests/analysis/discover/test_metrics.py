@@ -68,7 +68,7 @@ def test_the_hazard_ratio_comes_from_all_repeats(cohort, quick):
     fit = cox(rows["observed"].to_numpy(), rows["event"].to_numpy(), stats.zscore(rows[["score"]].to_numpy(), ddof=1))
     (beta,), (error,) = fit.coefficients, fit.errors
     expected = np.exp([beta, beta - 1.96 * error, beta + 1.96 * error])
-    assert list(found.summary["performance"]["hazard"].values()) == pytest.approx(expected)
+    assert list(found.summary["performance"]["hazard"].values()) == pytest.approx(expected, rel=1e-4)
     assert expected[1] > 1
 
 

@@ -1,5 +1,6 @@
 """The table of participants' characteristics that opens a clinical paper."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,8 @@ from latentsig.core.cohort import Trait
 # A column with more levels than this holds names or dates.
 _MOST_LEVELS = 12
 _MOST_COLUMNS = 30
+# What pandas and R call the row numbers that they save.
+_ROW_NUMBERS = re.compile(r"index|X|Unnamed: \d+|column \d+|")
 _OWN_COLUMNS = ("cohort", "characteristic", "level", "all")
 
 
@@ -51,7 +54,7 @@ def _describes_patients(trait: Trait) -> bool:
     distinct = len(np.unique(trait.values[trait.known]))
     if trait.levels and (distinct > _MOST_LEVELS or distinct == len(trait.known)):
         return False
-    return distinct > 0 and trait.role != "technical"
+    return distinct > 0 and trait.role != "technical" and not _ROW_NUMBERS.fullmatch(trait.name)
 
 
 def participant_table(patients: ScoredPatients) -> pd.DataFrame:

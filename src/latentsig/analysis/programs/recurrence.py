@@ -26,11 +26,13 @@ def _standardised(x: Array) -> Array:
     return unit_columns(normal_scores(x))
 
 
-def _coherent(parts: Array, z: Array) -> Array:
+def _coherent(parts: Array, own: Array, z: Array) -> Array:
     """For each column of `parts`, whether its genes go together in these samples, which it was not fitted to, by more
-    than any earlier column explains. Two fits can also agree on a single gene, or on a few of a stronger program's."""
+    than any earlier one of the `own` units explains. Two fits can also agree on a single gene, or on a few of a
+    stronger
+    program's."""
     sums = z @ parts.astype(z.dtype)
-    unexplained = 1 - np.tril(correlation(sums, sums) ** 2, -1).max(axis=1)
+    unexplained = 1 - np.tril(correlation(sums, z @ own.astype(z.dtype)) ** 2, -1).max(axis=1)
     expected = np.maximum(z.any(axis=0) @ parts**2, 1e-12)
     return (sums**2).sum(axis=0) * unexplained / expected > 1 + _COHERENT_Z * np.sqrt(2 / (len(z) - 1))
 
@@ -61,7 +63,7 @@ def recurrence(weights: Array, x: Array, groups: Array, refit: Refit, random: np
     own = _strong_parts(weights)
     of_first = _matches(own, _strong_parts(refit(x[first], "first")))
     of_second = _matches(own, _strong_parts(refit(x[~first], "second")))
-    coherent = _coherent(of_first, _standardised(x[~first])) & _coherent(of_second, _standardised(x[first]))
+    coherent = _coherent(of_first, own, _standardised(x[~first])) & _coherent(of_second, own, _standardised(x[first]))
     return _agreement(own, of_first, of_second) * coherent
 
 
@@ -78,7 +80,7 @@ def found_in(weights: Array, cohorts: Sequence[Array], refit: Refit, least: floa
     alike = (by_unit @ by_unit.transpose(0, 2, 1) >= least) & ~np.eye(len(matches), dtype=bool)
     close = with_own >= least
     # Cohorts x other cohorts x units.
-    holds = np.array([[_coherent(parts, z) for parts in matches] for z in map(_standardised, cohorts)])
+    holds = np.array([[_coherent(parts, own, z) for parts in matches] for z in map(_standardised, cohorts)])
     alike &= holds.transpose(2, 0, 1)
     found = close & (alike & close.T[:, None]).any(axis=2).T
     return np.where(found.any(axis=0), found, close & (with_own == with_own.max(axis=0)))
