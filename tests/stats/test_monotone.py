@@ -17,7 +17,7 @@ def shapes_of(means, sizes, noise=0.3):
     """One gene with these stage means, and its mirror image, among flat ones."""
     codes = np.repeat(np.arange(len(sizes)), sizes)
     y = np.random.default_rng(0).normal(0, noise, (len(codes), 200))
-    y[:, 0] += np.array(means)[codes]
+    y[:, 0] += (means - np.bincount(codes, y[:, 0]) / sizes)[codes]
     y[:, 1] = -y[:, 0]
     tests = Contrasts(fit_groups(y, codes), trend=False, unequal=True)
     return shape_tests(lambda weigh: tests.test(weigh(np.array(sizes))), len(sizes), 1, 0.05, 0.5), y[:, 0], codes
