@@ -165,7 +165,7 @@ def reading():
     from latentsig.io.output.writers import write_table
 
     def read(path):
-        for cached in (bundled.ncbi_table, bundled.gencode_table, index.official_names, index.aliases):
+        for cached in (bundled.ncbi_table, bundled.gencode_table, index._official_names, index.aliases):
             cached.cache_clear()
         journal = Journal()
         return read_cohort(path, None, journal), journal.inputs[0].sha256

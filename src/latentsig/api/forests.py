@@ -26,6 +26,12 @@ def _class_targets(codes: Array, classes: int) -> Array:
     return codes[:, None] if classes == 2 else np.eye(classes)[codes]
 
 
+def _is_plain(x: Any) -> bool:
+    """Whether this is an array that scikit-learn's checks would pass. They take as long as a small forest does."""
+    is_matrix = type(x) is np.ndarray and x.ndim == 2 and x.dtype.kind == "f" and x.size > 0
+    return is_matrix and float(np.abs(x).max()) <= float(np.finfo(np.float32).max)
+
+
 class _Forest(BaseEstimator):
     def __init__(
         self,
@@ -61,6 +67,9 @@ class _Forest(BaseEstimator):
         return self
 
     def _mean_leaves(self, x: Any) -> Array:
+        fitted_without_names = hasattr(self, "forest_") and not hasattr(self, "feature_names_in_")
+        if fitted_without_names and _is_plain(x) and x.shape[1] == self.n_features_in_:
+            return predict_forest(self.forest_, x)
         check_is_fitted(self)
         return predict_forest(self.forest_, validate_data(self, x, dtype=np.float32, reset=False))
 
@@ -70,8 +79,12 @@ class ForestClassifier(ClassifierMixin, _Forest):
     `max_features` defaults to the square root of the feature count, and `max_samples` caps each tree's bootstrap."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        x, y = validate_data(self, X, y, dtype=np.float32)
-        if y.dtype.kind not in "biu":
+        if _is_plain(X) and type(y) is np.ndarray and y.shape == (len(X),) and y.dtype.kind in "biu":
+            x = X
+            self.n_features_in_ = x.shape[1]
+            vars(self).pop("feature_names_in_", None)
+        else:
+            x, y = validate_data(self, X, y, dtype=np.float32)
             check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         return self._grow(x, _class_targets(codes, len(self.classes_)))

@@ -13,8 +13,9 @@ from threadpoolctl import threadpool_limits
 from latentsig.api.arguments import Arguments, words_of
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
-from latentsig.core.parallel import Runner, reading_within
+from latentsig.core.parallel import Runner, meanwhile, reading_within
 from latentsig.core.recipe import BUILT_IN, Recipe, load_recipe
+from latentsig.genes.index import official_names
 from latentsig.io.output.destination import check_destination
 from latentsig.io.output.interrupts import watched
 from latentsig.io.output.writers import legible
@@ -117,4 +118,5 @@ def started(arguments: Arguments) -> Iterator[Run]:
         run = _checked_run(arguments)
         # One BLAS thread, whatever --threads is: its sums depend on how the work is split.
         with threadpool_limits(1, "blas"), reading_within(run.runner.threads):
+            meanwhile(official_names)
             yield run

@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from threading import Lock
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from latentsig.genes.bundled import gencode_table, ncbi_table
+
+# A run starts to load the names on another thread, and whoever needs them first waits for that.
+_LOADING = Lock()
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,13 @@ def entrez_ids() -> NameIndex:
     return NameIndex(_column(ncbi_table(), "entrez"), _column(ncbi_table(), "symbol"))
 
 
-@cache
 def official_names() -> NameIndex:
+    with _LOADING:
+        return _official_names()
+
+
+@cache
+def _official_names() -> NameIndex:
     """Symbols and Ensembl ids. NCBI's override GENCODE's, some of which have since been retired."""
     in_gencode = _column(gencode_table(), "symbol")
     upper = pc.ascii_upper(in_gencode)

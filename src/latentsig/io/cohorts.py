@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,6 @@ import pandas as pd
 from latentsig.core.cohort import Cohort, ScaleHint
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
-from latentsig.core.parallel import meanwhile
 from latentsig.genes.identifiers import describe_mapping, note_species, to_symbols
 from latentsig.io.knowledge.annotation import read_annotation
 from latentsig.io.matrix.assembly import assemble
@@ -135,10 +133,7 @@ def read_cohort(
     groups, grouped_by = patients_of(chosen.clinical, group)
     known = None if annotation is None else read_annotation(annotation, journal)
     grid = by_gene(grid, known, journal)
-    # The gene tables load while the values are copied, which needs no interpreter lock.
-    loading = meanwhile(partial(to_symbols, []))
     matrix = assemble(grid, chosen.genes_in_rows, chosen.places, scale, hint, journal, streamed)
-    loading.result()
     given = [grid.symbols[place] for place in matrix.first] if grid.symbols else None
     if known is not None:
         annotated = known.symbols_for(matrix.genes, journal)
