@@ -8,13 +8,21 @@ import pandas as pd
 
 from benchmarks import simulate
 from benchmarks.cohorts import DATA, STAGED
+from latentsig.analysis.cohorts.family import gather_family
+from latentsig.analysis.cohorts.genes import with_common_names
+from latentsig.analysis.cohorts.members import Member
+from latentsig.analysis.common.inputs import NamedColumns
 from latentsig.analysis.common.linear_model import Comparison
 from latentsig.analysis.common.outcomes.ordered import OrderedOutcome
 from latentsig.analysis.trend.gene_tests import shapes_of
 from latentsig.analysis.trend.held_out import validate_held_out
+from latentsig.analysis.trend.pooled import StagedCohorts, pooled_shapes, validate_left_out
 from latentsig.analysis.trend.published import published_calls
+from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import load_recipe
+from latentsig.io.cohorts import read_cohort
+from latentsig.io.samples.columns import Clinical
 from latentsig.stats.monotone import LABELS
 
 SCENARIOS = {
@@ -77,6 +85,35 @@ def show_shuffled(count):
         print(f"{name}: {real[0]} progressive; of {count} shuffles, {calls} have a call and {passes} pass validation")
 
 
+def shuffled_across(cohorts, seed):
+    """Whether any gene is called, and whether the validation passes, with disease stages shuffled within cohorts."""
+    random = np.random.default_rng(seed)
+    outcomes = []
+    for outcome in cohorts.outcomes:
+        values = outcome.values.copy()
+        values[values > 0] = random.permutation(values[values > 0])
+        outcomes.append(replace(outcome, values=values))
+    recipe = load_recipe()
+    staged = StagedCohorts.of(replace(cohorts, outcomes=outcomes), "stage", recipe, Runner(1))
+    every = np.ones(len(staged.cohort.genes), bool)
+    tested, _ = pooled_shapes(staged, every, recipe)
+    return (tested.labels == "progressive").any(), validate_left_out(staged, every, recipe).passed
+
+
+def show_pooled(count):
+    task = STAGED["bladder"]
+    members = []
+    outcomes = []
+    for name in pd.read_csv(DATA / task.folder / "cohorts.tsv", sep="\t")["name"]:
+        cohort = read_cohort(*replace(task, cohort=name).files, Journal())
+        clinical = Clinical.of(cohort, Journal())
+        members.append(Member(name, cohort, clinical, NamedColumns()))
+        outcomes.append(clinical.levels(task.column, task.levels.split(","), OrderedOutcome.name, all_present=False))
+    cohorts = gather_family(with_common_names(members), outcomes, load_recipe().preprocess, Runner(), Journal())
+    calls, passes = np.sum(Runner().map(shuffled_across, cohorts, range(count), "pooled"), axis=0)
+    print(f"bladder, pooled: of {count} shuffles, {calls} have a call and {passes} pass validation")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=20)
@@ -86,6 +123,7 @@ def main():
         show_simulated(given.runs)
     if DATA.exists():
         show_shuffled(given.shuffles)
+        show_pooled(given.shuffles)
 
 
 if __name__ == "__main__":

@@ -148,6 +148,7 @@ def _cohorts(found: Trends) -> list[Block]:
     pooling = found.pooling
     leading = list(found.headline["gene"])
     return [
+        "Each cohort was scored by a formula from the others. Its figure leaves out the baseline samples.",
         *cohort_blocks(found.left_out.across, found.stage),
         *meta_blocks(pooling.meta, leading, pooling.forests, "The top genes' slopes in each cohort"),
         *([OVERLAP] if len(pooling.overlap) else []),
