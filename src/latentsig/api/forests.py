@@ -82,7 +82,7 @@ class ForestClassifier(ClassifierMixin, _Forest):
         if _is_plain(X) and type(y) is np.ndarray and y.shape == (len(X),) and y.dtype.kind in "biu":
             x = X
             self.n_features_in_ = x.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             x, y = validate_data(self, X, y, dtype=np.float32)
             check_classification_targets(y)
