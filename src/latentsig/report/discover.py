@@ -255,7 +255,7 @@ def _sections(found: Discovery) -> list[Section]:
     warning = "" if found.genes_are_findings else " (not findings)"
     shown = _expression(found) if shows_genes else []
     listed = _genes(found) if shows_genes else []
-    clinical = Section("Clinical evidence", _evidence(found) if found.verdict != "none" else [])
+    clinical = Section(f"Clinical evidence{warning}", _evidence(found))
     formula = Section("The formula", formula_blocks(found))
     if pooling := found.pooling:
         leading = list(found.leading_genes["gene"]) if shows_genes else []
