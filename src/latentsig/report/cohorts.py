@@ -6,10 +6,11 @@ from functools import partial
 from latentsig.analysis.cohorts.meta import MetaAnalysis
 from latentsig.analysis.cohorts.performance import AcrossCohorts
 from latentsig.analysis.common.outcomes import kind_of
+from latentsig.analysis.evidence.expression import GeneValues
 from latentsig.core.cohort import Trait
 from latentsig.plots import cohorts, performance
 from latentsig.report import wording
-from latentsig.report.page import Block, Chart, Facts, Table
+from latentsig.report.page import Block, Chart, Expression, Facts, Table
 from latentsig.report.performance import diagnostic_text
 from latentsig.report.wording import count
 
@@ -117,6 +118,10 @@ def meta_blocks(meta: MetaAnalysis, leading: Sequence[str], chosen: Sequence[str
         " differences between cohorts."
     )
     return [*blocks, Table("meta", caption)]
+
+
+def expression_block(values: GeneValues, pooled: bool) -> Expression:
+    return Expression(values, "log2 expression, standardised by cohort") if pooled else Expression(values)
 
 
 OVERLAP = Table("shared_patients", "Patients who are in two cohorts. They count only in the first.")

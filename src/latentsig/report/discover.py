@@ -7,12 +7,12 @@ from latentsig.analysis.discover.result import Biology, Discovery, TraitRegressi
 from latentsig.analysis.enrich.result import CO_EXPRESSION
 from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
-from latentsig.report.cohorts import OVERLAP, cohort_blocks, cohort_facts, meta_blocks
+from latentsig.report.cohorts import OVERLAP, cohort_blocks, cohort_facts, expression_block, meta_blocks
 from latentsig.report.enrich import enrichment_blocks
 from latentsig.report.evidence import PARTICIPANTS, evidence_blocks, evidence_facts
 from latentsig.report.formula import compared_blocks, formula_blocks
 from latentsig.report.network import network_blocks
-from latentsig.report.page import Block, Chart, Expression, Facts, Page, Section, Table, Tone
+from latentsig.report.page import Block, Chart, Facts, Page, Section, Table, Tone
 from latentsig.report.performance import diagnostic_charts, diagnostic_text
 from latentsig.report.programs import EXPLANATION, cards_of, outcome_chart, summary_table
 from latentsig.report.units import association_blocks, unit_heatmap
@@ -120,10 +120,9 @@ def _expression(found: Discovery) -> list[Block]:
         " than it would be in others."
     )
     title = f"The {'formula' if found.pooling else 'signature'}'s genes by sample"
-    label = "log2 expression, standardised by cohort" if found.pooling else "log2 expression"
     return [
         Chart("gene_heatmap", title, partial(units.heatmap, found.heatmap), reading),
-        Expression(found.expression, label),
+        expression_block(found.expression, found.pooling is not None),
     ]
 
 

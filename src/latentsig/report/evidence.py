@@ -91,8 +91,7 @@ def survival_text(found: SurvivalEvidence, outcome: Trait) -> str:
     high = rows.iloc[-1]
     return (
         f"By {time_words(found.horizon, outcome.name)}, {high['observed']:.0%} of its {high['risk_group']}-risk"
-        " group had"
-        f" the event, against {low['observed']:.0%} of its {low['risk_group']}-risk group."
+        f" group had the event, against {low['observed']:.0%} of its {low['risk_group']}-risk group."
     )
 
 
@@ -110,8 +109,7 @@ def _survival(found: SurvivalEvidence, outcome: Trait) -> list[Block]:
             "Survival by risk group",
             partial(drawings.kaplan_meier, found, outcome.name),
             f"Kaplan-Meier curves with 95% bands. {groups} A tick is a patient last seen without the event, and"
-            " the axis"
-            " ends where few remain.",
+            " the axis ends where few remain.",
         ),
         Chart(
             "time_auc",
@@ -154,8 +152,7 @@ def _predictive_values(found: Evidence, outcome: Trait) -> list[Block]:
     row = found.predictive_values.iloc[0]
     text = (
         f"Where {100 * row['prevalence']:.3g}% of patients are {outcome.levels[1]}, {row['ppv']:.0%} of positive"
-        " calls and"
-        f" {row['npv']:.0%} of negative calls would be right."
+        f" calls and {row['npv']:.0%} of negative calls would be right."
     )
     caption = (
         "Positive (ppv) and negative (npv) predictive values, with 95% intervals. --prevalence gives them for another"

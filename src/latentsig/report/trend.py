@@ -6,10 +6,10 @@ import pandas as pd
 
 from latentsig.analysis.trend.result import HeldOut, Reproduction, Targets, Trends
 from latentsig.plots import genes, units
-from latentsig.report.cohorts import OVERLAP, cohort_blocks, meta_blocks
+from latentsig.report.cohorts import OVERLAP, cohort_blocks, expression_block, meta_blocks
 from latentsig.report.enrich import enrichment_blocks
 from latentsig.report.formula import printed_formula
-from latentsig.report.page import Block, Chart, Expression, Page, Section, Table
+from latentsig.report.page import Block, Chart, Page, Section, Table
 from latentsig.report.performance import diagnostic_text, validation_blocks
 from latentsig.report.trend_text import checklist, facts, formula_text, methods, next_steps, second_cohort_text, verdict
 
@@ -108,8 +108,7 @@ def _genes(found: Trends) -> list[Block]:
         }
         reading = (
             "The lncRNA paper's filter also passes genes that only step from baseline to disease; the last bar is"
-            " how many"
-            " calls that alone would give."
+            " how many calls that alone would give."
         )
         blocks.append(
             Chart("published_filter", "The lncRNA paper's filter", partial(genes.counts, published, "Genes"), reading)
@@ -129,8 +128,11 @@ def _genes(found: Trends) -> list[Block]:
         "The headline genes, strongest first. The slope is the change a disease stage in log2 units, with its 95%"
         " interval. The onset says whether most of the change comes early or late."
     )
-    label = "log2 expression, standardised by cohort" if found.pooling else "log2 expression"
-    return [Table("headline", caption, _HEADLINE_COLUMNS), Expression(found.expression, label), *blocks[::-1]]
+    return [
+        Table("headline", caption, _HEADLINE_COLUMNS),
+        expression_block(found.expression, found.pooling is not None),
+        *blocks[::-1],
+    ]
 
 
 def _formula(found: Trends) -> list[Block]:

@@ -159,8 +159,8 @@ def _validation_methods(found: Trends) -> list[str]:
     if found.held_out:
         sentences.append(
             f"Patients were split in half: up to {found.recipe.trend.score_genes} genes were chosen, and the"
-            " scores trained,"
-            " on one half, and the slope of each score on stage was tested in the other half's disease samples."
+            " scores trained, on one half, and the slope of each score on stage was tested in the other half's"
+            " disease samples."
         )
     if found.left_out:
         sentences.append(

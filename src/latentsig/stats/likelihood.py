@@ -57,9 +57,13 @@ def maximise(likelihood: Likelihood, spreads: Array) -> Fit:
     return Fit(np.where(finite, beta, np.nan), np.sqrt(np.where(finite, variances, np.nan)), value, beta)
 
 
+def finite_ratios(logs: Array) -> Array:
+    return np.exp(np.minimum(logs, _LARGEST_LOG))
+
+
 def ratio_with_interval(logs: Array, errors: Array) -> Array:
     """Rows of ratios, and of their lower and upper 95% limits."""
-    return np.exp(np.minimum(logs + Z_95 * np.outer([0, -1, 1], errors), _LARGEST_LOG))
+    return finite_ratios(logs + Z_95 * np.outer([0, -1, 1], errors))
 
 
 def spreads_of(x: Array) -> Array:

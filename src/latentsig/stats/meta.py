@@ -50,6 +50,11 @@ class RandomEffects:
         half = quantile * self.widened_error
         return float(self.effect - half), float(self.effect + half)
 
+    def ratio(self) -> tuple[float, float, float]:
+        """Where the effect is a log ratio: the ratio and its `interval`."""
+        value, low, high = np.exp([float(self.effect), *self.interval()]).tolist()
+        return value, low, high
+
     def interval_p(self) -> float:
         """The two-sided p that goes with `interval`."""
         distance = -abs(float(self.effect / self.widened_error))
@@ -89,6 +94,12 @@ def random_effects(effects: Array, variances: Array) -> RandomEffects:
     effect = (weights * effects).sum(axis=0) / precision
     scatter = (weights * (effects - effect) ** 2).sum(axis=0) / np.maximum(cohorts - 1, 1)
     return RandomEffects(effect, precision**-0.5, tau2, i2, cohorts, weights / precision, scatter)
+
+
+def pooled_log_ratio(limits: Array) -> RandomEffects:
+    """From each cohort's ratio, and its lower and upper 95% limits."""
+    logs, low, high = np.log(limits).T
+    return random_effects(logs, ((high - low) / (2 * Z_95)) ** 2)
 
 
 def deleted_residuals(effects: Array, variances: Array) -> Array:

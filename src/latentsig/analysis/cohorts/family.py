@@ -41,8 +41,7 @@ def _caution_units(members: Sequence[Member], outcomes: Sequence[Trait], journal
         journal.caution(
             f'The SD of "{outcomes[0].name}" is {spreads.max():.3g} in {members[int(spreads.argmax())].name} and'
             f" {spreads.min():.3g} in {members[int(spreads.argmin())].name}. The cohorts are pooled as if its unit"
-            " were the"
-            " same in all."
+            " were the same in all."
         )
 
 

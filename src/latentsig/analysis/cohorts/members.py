@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from latentsig.analysis.common.inputs import NamedColumns
+from latentsig.analysis.common.linear_model.comparison import FEWEST_A_LEVEL
 from latentsig.analysis.common.outcomes import has_metric, kind_of
 from latentsig.analysis.common.replicates import first_rows
 from latentsig.core.cohort import Cohort, Trait
@@ -20,7 +21,6 @@ from latentsig.io.samples.columns import Clinical
 _Result = TypeVar("_Result")
 
 _FEWEST_PATIENTS = 4
-_FEWEST_A_LEVEL = 2
 # What is decided in every run. Said once a cohort, it would bury the rest.
 _ROUTINE = ("each as a different patient", "sample(s) were scored", "Values are taken as", "samples are matched on")
 
@@ -58,7 +58,7 @@ def outcome_shortage(outcome: Trait, cohort: Cohort) -> str | None:
     kind = kind_of(outcome)
     enough = len(patients.values) >= _FEWEST_PATIENTS and has_metric(patients)
     if kind.has_levels and not kind.is_graded:
-        enough &= sum(size >= _FEWEST_A_LEVEL for size in patients.counts.values()) >= 2
+        enough &= sum(size >= FEWEST_A_LEVEL for size in patients.counts.values()) >= 2
     if enough:
         return None
     held = kind.describe_values(patients) if len(rows) else "no values"

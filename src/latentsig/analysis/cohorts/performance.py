@@ -17,7 +17,13 @@ from latentsig.analysis.common.replicates import without_replicates
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Trait
 from latentsig.core.errors import examples
-from latentsig.stats.meta import FEWEST_FOR_HETEROGENEITY, Z_95, RandomEffects, deleted_residuals, random_effects
+from latentsig.stats.meta import (
+    FEWEST_FOR_HETEROGENEITY,
+    RandomEffects,
+    deleted_residuals,
+    pooled_log_ratio,
+    random_effects,
+)
 
 # The chance that any cohort is flagged, where none differs.
 _FLAG_LEVEL = 0.05
@@ -170,12 +176,8 @@ def _mean_decision(decisions: Sequence[Decision]) -> Decision | None:
 
 
 def _pooled_hazard(hazards: Sequence[Hazard]) -> Hazard | None:
-    logs = np.log([(one.ratio, one.low, one.high) for one in hazards]).reshape(-1, 3)
-    logs = logs[logs[:, 2] > logs[:, 1]]
-    if not len(logs):
-        return None
-    pooled = random_effects(logs[:, 0], ((logs[:, 2] - logs[:, 1]) / (2 * Z_95)) ** 2)
-    return Hazard(*np.exp([float(pooled.effect), *pooled.interval()]).tolist())
+    limits = np.array([(one.ratio, one.low, one.high) for one in hazards if one.high > one.low])
+    return Hazard(*pooled_log_ratio(limits).ratio()) if len(limits) else None
 
 
 def _together(tests: Sequence[CohortTest]) -> Diagnostics:

@@ -29,8 +29,7 @@ _FEWEST_FOR_REGRESSION = 12
 @dataclass(frozen=True)
 class Design:
     """`cohort` holds the study's samples. `suspects` may confound it, `technical` columns describe how its samples were
-    handled, and `published` are the sums of other
-    signatures."""
+    handled, and `published` are the sums of other signatures."""
 
     cohort: Cohort
     question: Question

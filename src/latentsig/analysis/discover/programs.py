@@ -10,7 +10,7 @@ from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.design import Design
 from latentsig.analysis.programs.denoisers import denoiser_refit
 from latentsig.analysis.programs.latent import TrainingData
-from latentsig.analysis.programs.summary import Evidence, Programs, describe_programs
+from latentsig.analysis.programs.summary import Programs, UnitEvidence, describe_programs
 from latentsig.core.arrays import Array, sample_rows
 from latentsig.core.cohort import GeneSets
 from latentsig.stats.basics import correlation
@@ -39,7 +39,7 @@ def programs_of(
     latent = data.latent_space.latent
     labels = design.cohort.labels[data.latent_space.normaliser.kept]
     rows = sample_rows(len(data.x), _MOST_SAMPLES)
-    evidence = Evidence(
+    evidence = UnitEvidence(
         latent=latent,
         labels=labels[latent.columns],
         x=data.x[rows].take(latent.columns, axis=1),

@@ -10,7 +10,7 @@ from latentsig.analysis.embed.training import NetworkInputs, encoder_of, inputs_
 from latentsig.analysis.programs.denoisers import denoiser_refit, train_job
 from latentsig.analysis.programs.latent import LatentUnits, latent_of, require_units
 from latentsig.analysis.programs.recurrence import Refit
-from latentsig.analysis.programs.summary import Evidence, Programs
+from latentsig.analysis.programs.summary import Programs, UnitEvidence
 from latentsig.core.arrays import Array, blocks, sample_rows
 from latentsig.core.cohort import Cohort
 from latentsig.core.fitted import Encoder
@@ -99,10 +99,10 @@ def _refit(model: str, recipe: Recipe, units: int, device: str) -> Refit:
 
 def unit_evidence(
     subjects: Subjects, trained: TrainedUnits, units: pd.DataFrame, model: str, recipe: Recipe, device: str
-) -> Evidence:
+) -> UnitEvidence:
     inputs = trained.inputs
     cohort = subjects.cohort
-    return Evidence(
+    return UnitEvidence(
         latent=trained.latent,
         labels=cohort.labels[inputs.genes],
         x=inputs.sample,

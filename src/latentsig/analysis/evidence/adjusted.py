@@ -14,7 +14,7 @@ from latentsig.core.cohort import Trait
 from latentsig.stats.basics import unit_columns
 from latentsig.stats.cox import cox, proportional_hazards
 from latentsig.stats.likelihood import Fit, logistic_regression, ratio_with_interval
-from latentsig.stats.meta import Z_95, random_effects
+from latentsig.stats.meta import pooled_log_ratio
 
 _FEWEST_PATIENTS = 4
 _MOST_TERMS = 50
@@ -96,10 +96,8 @@ def pooled_effect(each: Sequence[AdjustedEffect]) -> AdjustedEffect | None:
         return None
     pooled = []
     for (term, compared), own in rows.groupby(["term", "for"], sort=False):
-        errors = np.log(own["high"] / own["low"]).to_numpy() / (2 * Z_95)
-        mean = random_effects(np.log(own[ratio].to_numpy()), errors**2)
-        value, low, high = np.exp([float(mean.effect), *mean.interval()])
-        pooled.append((term, value, low, high, mean.interval_p(), compared, len(own)))
+        mean = pooled_log_ratio(own[[ratio, "low", "high"]].to_numpy())
+        pooled.append((term, *mean.ratio(), mean.interval_p(), compared, len(own)))
     table = pd.DataFrame(pooled, columns=["term", ratio, "low", "high", "p", "for", "cohorts"])
     return AdjustedEffect(
         ratio=ratio,

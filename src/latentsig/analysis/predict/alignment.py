@@ -46,8 +46,7 @@ class Aligned:
 
     `distances` is each sample's from the training data over all genes, and `stable_departures` are its genes' that
     hardly vary there. `other_scale` says how the scale differs, if it does. A `targeted` panel has too few genes
-    beside the
-    signature's to show a sample's depth or level.
+    beside the signature's to show a sample's depth or level.
     """
 
     places: list[list[int]]

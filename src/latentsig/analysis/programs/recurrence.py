@@ -29,8 +29,7 @@ def _standardised(x: Array) -> Array:
 def _coherent(parts: Array, own: Array, z: Array) -> Array:
     """For each column of `parts`, whether its genes go together in these samples, which it was not fitted to, by more
     than any earlier one of the `own` units explains. Two fits can also agree on a single gene, or on a few of a
-    stronger
-    program's."""
+    stronger program's."""
     sums = z @ parts.astype(z.dtype)
     unexplained = 1 - np.tril(correlation(sums, z @ own.astype(z.dtype)) ** 2, -1).max(axis=1)
     expected = np.maximum(z.any(axis=0) @ parts**2, 1e-12)

@@ -27,7 +27,7 @@ _SET_ID = re.compile(r"%.*| \(GO:\d+\)$| R-HSA-\d+$")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class UnitEvidence:
     """What units are described from. `x` holds some samples on the model's genes, whose `labels` are given, and
     `groups` their patients. `cohorts` has each of several cohorts' samples by name. `units` has all samples, and the
     `technical` columns follow its rows."""
@@ -111,7 +111,7 @@ def _traits(associations: pd.DataFrame | None, unit: str) -> str:
     )
 
 
-def _reproducibility(evidence: Evidence, recipe: Recipe) -> dict[str, Array]:
+def _reproducibility(evidence: UnitEvidence, recipe: Recipe) -> dict[str, Array]:
     order = np.argsort(-evidence.latent.variances, kind="stable")
     back = np.argsort(order)
     weights = evidence.latent.weights[:, order]
@@ -140,7 +140,7 @@ def _unclaimed(flagged: Array) -> Array:
 
 
 def describe_programs(
-    evidence: Evidence, associations: pd.DataFrame | None, collections: Sequence[GeneSets], recipe: Recipe
+    evidence: UnitEvidence, associations: pd.DataFrame | None, collections: Sequence[GeneSets], recipe: Recipe
 ) -> Programs:
     """A flagged unit gets no pathways, since they would pass for its meaning, and its genes name no other unit."""
     latent = evidence.latent

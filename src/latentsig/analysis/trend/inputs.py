@@ -18,7 +18,7 @@ _FEWEST_STAGES = 3
 
 
 @dataclass(frozen=True)
-class Brief:
+class TrendBrief:
     """What is asked besides the stages. `second` is a cohort to validate in, and `forests` are genes to draw."""
 
     biotype: str | None

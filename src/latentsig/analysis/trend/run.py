@@ -15,7 +15,7 @@ from latentsig.analysis.trend.biotypes import biotypes_of, of_biotype
 from latentsig.analysis.trend.formula import TestedSums, fit_stage_formula, saved_formula
 from latentsig.analysis.trend.gene_tests import TrendTests, announce_tests, shapes_of
 from latentsig.analysis.trend.held_out import validate_held_out
-from latentsig.analysis.trend.inputs import Brief
+from latentsig.analysis.trend.inputs import TrendBrief
 from latentsig.analysis.trend.pooled import StagedCohorts, pooled_shapes, validate_left_out
 from latentsig.analysis.trend.published import published_calls, reproduce_separate_vaes
 from latentsig.analysis.trend.regulation import annotate
@@ -41,7 +41,7 @@ def _verdict(p: float | None, confounded: bool, alpha: float) -> Verdict:
     return "confounded" if confounded else "signature"
 
 
-def _allowed(cohort: Cohort, wanted: Array, brief: Brief) -> Array:
+def _allowed(cohort: Cohort, wanted: Array, brief: TrendBrief) -> Array:
     """The scores keep to the genes that a second cohort has."""
     return wanted if brief.second is None else wanted & measured_in(cohort, brief.second)
 
@@ -51,16 +51,17 @@ def _trends(
     tested: TrendTests,
     allowed: Array,
     calls: Array,
+    biotypes: Array,
     validation: HeldOut | LeftOut | None,
     comparisons: list[Comparison],
-    brief: Brief,
+    brief: TrendBrief,
     recipe: Recipe,
     device: str,
 ) -> Trends:
     """What one cohort and several have in common. `calls` are the published filter's."""
     cohort = samples.cohort
     stage = samples.stage
-    tables = tabulate(cohort, stage, tested, calls, biotypes_of(cohort, brief.sources.genome), recipe)
+    tables = tabulate(cohort, stage, tested, calls, biotypes, recipe)
     order = GeneOrder.of(tested, allowed)
     scorer = fit_final_scorer(samples, order, tables.called, recipe, device)
     inseparable = tuple(dict.fromkeys(column for own in comparisons for column in own.inseparable))
@@ -100,15 +101,16 @@ def _caution_doubts(found: Trends, comparison: Comparison, journal: Journal) -> 
         journal.caution(doubt)
 
 
-def trend(comparison: Comparison, brief: Brief, recipe: Recipe, device: str, journal: Journal) -> Trends:
-    wanted = of_biotype(biotypes_of(comparison.cohort, brief.sources.genome), brief.biotype)
+def trend(comparison: Comparison, brief: TrendBrief, recipe: Recipe, device: str, journal: Journal) -> Trends:
+    biotypes = biotypes_of(comparison.cohort, brief.sources.genome)
+    wanted = of_biotype(biotypes, brief.biotype)
     allowed = _allowed(comparison.cohort, wanted, brief)
     published = published_calls(comparison, wanted, recipe)
     tested = shapes_of(comparison, wanted, recipe, also=np.flatnonzero(published.calls))
     announce_tests(tested, len(wanted), journal)
     held_out = validate_held_out(comparison, wanted, recipe, device)
     samples = StagedSamples.of(comparison, recipe)
-    found = _trends(samples, tested, allowed, published.calls, held_out, [comparison], brief, recipe, device)
+    found = _trends(samples, tested, allowed, published.calls, biotypes, held_out, [comparison], brief, recipe, device)
     _caution_doubts(found, comparison, journal)
     sizes = np.array(list(comparison.levels.counts.values()))
     return replace(
@@ -120,9 +122,12 @@ def trend(comparison: Comparison, brief: Brief, recipe: Recipe, device: str, jou
     )
 
 
-def trend_across(family: Family, name: str, brief: Brief, recipe: Recipe, runner: Runner, journal: Journal) -> Trends:
+def trend_across(
+    family: Family, name: str, brief: TrendBrief, recipe: Recipe, runner: Runner, journal: Journal
+) -> Trends:
     cohorts = StagedCohorts.of(family, name, recipe, runner)
-    wanted = of_biotype(biotypes_of(cohorts.cohort, brief.sources.genome), brief.biotype)
+    biotypes = biotypes_of(cohorts.cohort, brief.sources.genome)
+    wanted = of_biotype(biotypes, brief.biotype)
     allowed = _allowed(cohorts.cohort, wanted, brief)
     tested, meta = pooled_shapes(cohorts, wanted, recipe)
     announce_tests(tested, len(wanted), journal)
@@ -132,7 +137,7 @@ def trend_across(family: Family, name: str, brief: Brief, recipe: Recipe, runner
     comparisons = [part.comparison for part in cohorts.parts]
     no_calls = np.zeros(len(wanted), int)
     samples = cohorts.samples(cohorts.everyone)
-    found = _trends(samples, tested, allowed, no_calls, left_out, comparisons, brief, recipe, runner.device)
+    found = _trends(samples, tested, allowed, no_calls, biotypes, left_out, comparisons, brief, recipe, runner.device)
     for part in cohorts.parts:
         _caution_doubts(found, part.comparison, part.member.journal)
     return replace(

@@ -118,7 +118,7 @@ def trend(
     from latentsig.analysis.discover.pooled.design import require_poolable
     from latentsig.analysis.predict.inputs import outcome_for
     from latentsig.analysis.trend import run as workflow
-    from latentsig.analysis.trend.inputs import Brief, check_count, check_order, check_stages, genome_of
+    from latentsig.analysis.trend.inputs import TrendBrief, check_count, check_order, check_stages, genome_of
     from latentsig.analysis.trend.regulation import RegulationSources
     from latentsig.analysis.trend.second_cohort import with_second_cohort
     from latentsig.api.cohorts import CohortSet
@@ -140,7 +140,7 @@ def trend(
     source = CohortSource(expr, samples, id_column, missing, where, group, scale, annotation)
     named = NamedColumns(covariates=covariates, batch=batch, ignore=ignore, where=where)
 
-    def brief_for(parsed: Annotation | None, partners: Cohort | None) -> Brief:
+    def brief_for(parsed: Annotation | None, partners: Cohort | None) -> TrendBrief:
         knowledge = RegulationSources(
             genome_of(parsed),
             read_collections(sets, journal),
@@ -152,7 +152,7 @@ def trend(
         if validate is not None:
             symbols = reusing(parsed, validate_annotation)
             second = read_cohort(validate, validate_samples, journal, scale=validate_scale, annotation=symbols)
-        return Brief(biotype, knowledge, second, tuple(listed(forest)))
+        return TrendBrief(biotype, knowledge, second, tuple(listed(forest)))
 
     if cohorts is None:
         cohort, clinical, parsed = source.read(journal)

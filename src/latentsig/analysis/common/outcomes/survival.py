@@ -51,8 +51,7 @@ class SurvivalOutcome(JudgedByPairs):
     curve_figure = "kaplan_meier"
     curve_reading = (
         "Patients are split by the cut-offs of a saved signature, or else into thirds of their cohort. Curves"
-        " that fan out"
-        " in order mean that the score tracks risk."
+        " that fan out in order mean that the score tracks risk."
     )
 
     def targets(self, trait: Trait) -> Array:

@@ -16,11 +16,11 @@ from latentsig.core.arrays import Array, largest
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.stats.basics import basis_of, correlation, false_discovery_rate, unit_columns
 from latentsig.stats.effect_sizes import log_hazard_ratios
+from latentsig.stats.likelihood import finite_ratios
 from latentsig.stats.meta import Z_95
 
 _SUBSTITUTES = 3
 _HEATMAP_GENES = 50
-_LARGEST_LOG = 700
 
 
 def _sources(data: TrainingData, fit: FittedSignature) -> list[str]:
@@ -72,7 +72,7 @@ def effect_table(data: TrainingData, outcome: Trait, genes: Array) -> pd.DataFra
     chosen = data.x.take(genes, axis=1)
     target = np.abs(correlation(chosen, kind.targets(outcome))).argmax(axis=1)
     values = effects[target, genes] + np.outer([0, -1, 1], margins[target, genes])
-    effect, low, high = values if outcome.event is None else np.exp(np.minimum(values, _LARGEST_LOG))
+    effect, low, high = values if outcome.event is None else finite_ratios(values)
     words = [kind.effect_words(outcome, own, rises) for own, rises in zip(target, values[0] > 0, strict=True)]
     return pd.DataFrame(
         {"effect": effect, "low": low, "high": high, "q": false_discovery_rate(p)[genes], "in_words": words}
