@@ -41,7 +41,7 @@ def _disagreement(data: FormulaData, typical: float, settings: FormulaSettings) 
     """Assumed alike for all genes, until several cohorts show it. Each gene's own is then shrunk toward their mean."""
     freedom = np.maximum((~np.isnan(data.offsets)).sum(axis=0) - 1, 0)
     if not freedom[data.usable].any():
-        return np.full(len(freedom), settings.platform_variance * typical)
+        return np.full(len(freedom), settings.platform_variance)
     squares = np.nansum(data.offsets**2, axis=0)
     prior = max(squares[data.usable].sum() / freedom[data.usable].sum(), _LEAST_DISAGREEMENT * typical)
     return settings.offset_weight * (squares + settings.offset_prior * prior) / (freedom + settings.offset_prior)
