@@ -87,7 +87,7 @@ def test_a_run_repeats_from_its_saved_recipe(run, tmp_path):
         (f"{DISCOVER} --where stage", "COLUMN=VALUE"),
         (f"{DISCOVER} --threads 0", "1 or more"),
         (f"{DISCOVER} --scale counts", "not counts"),
-        ("predict samples.csv expr.tsv", "not a signature file"),
+        ("predict samples.csv expr.tsv", "neither a signature file"),
         ("fetch reactom", 'Did you mean "reactome"'),
     ],
 )

@@ -54,7 +54,7 @@ def test_mouse_symbols_are_said_to_be_matched_by_name(journal):
 def test_collisions_and_the_share_mapped_are_reported():
     genes = np.array(["SEPT2", "SEPTIN2", "TP53", "nothing"], object)
     text = describe_mapping(genes, to_symbols(genes))
-    assert "75%" in text and "several ids, which stay apart: SEPTIN2" in text
+    assert "75%" in text and "several ids, which are kept separate: SEPTIN2" in text
 
 
 def test_ribosomal_proteins_but_not_their_kinases():

@@ -62,10 +62,10 @@ def test_a_file_without_one_clear_matrix_is_refused(name, message, journal):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not an R file"),
-        (b"gene\tS1\nA\t1\n", "not an R file"),
-        ((FILES / "eset.rds").read_bytes()[:300], "cannot be read|not an R file"),
-        ((FILES / "sparse.rds").read_bytes()[:400], "not an R file"),
+        (b"", "not a readable R file"),
+        (b"gene\tS1\nA\t1\n", "not a readable R file"),
+        ((FILES / "eset.rds").read_bytes()[:300], "cannot be read|not a readable R file"),
+        ((FILES / "sparse.rds").read_bytes()[:400], "not a readable R file"),
         (gzip.compress(bytes(40 << 20)), "unpacks to over 250 times"),
     ],
     ids=["empty", "text", "cut packed", "cut plain", "inflating"],

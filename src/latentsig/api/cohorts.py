@@ -70,7 +70,7 @@ class CohortSet:
         cohorts: CohortsSource, general: CohortSource, named: NamedColumns, run: Run, reader: Reader = _read_plainly
     ) -> "CohortSet":
         if general.expr is not None:
-            raise InputError("--cohorts stands in place of EXPR and --samples. Give one cohort or the table, not both.")
+            raise InputError("--cohorts replaces EXPR and --samples. Give one cohort or the table, not both.")
 
         def read_one(entry: CohortEntry) -> Member:
             source = _source_of(entry, general)

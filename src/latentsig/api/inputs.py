@@ -55,7 +55,9 @@ def read_signature(source: SignatureSource | TableSource, name: str | None, jour
     if not isinstance(source, Saved):
         return one_signature(read_weights(source, journal), name)
     if name is not None:
-        raise InputError("--signature-name chooses among those in a table, and a model.sig holds one. Leave it out.")
+        raise InputError(
+            "--signature-name chooses among the signatures in a table, but a model.sig holds only one. Leave it out."
+        )
     return source
 
 

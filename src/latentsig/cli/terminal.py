@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import click
 
 import latentsig
+from latentsig.core.phrases import count
 from latentsig.plots.painter import second_process
 
 REFUSED = 2
@@ -92,7 +93,7 @@ def _show_demo(result: "latentsig.DemoResult", out: str | None) -> None:
 
 
 def _show_fetch(result: "latentsig.FetchResult", out: str | None) -> None:
-    heading = f"Fetched {len(result.files)} file(s) into {result.folder}."
+    heading = f"Fetched {count(len(result.files), 'file')} into {result.folder}."
     if result.uses:
         heading += " Other commands take them as:"
     say(heading, bold=True)

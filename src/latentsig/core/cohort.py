@@ -40,7 +40,7 @@ class ScaleHint:
 class Cohort:
     """Samples x genes in float32, NaN where missing, with both axes sorted by id.
 
-    `symbols` is "" where unknown. `clinical` holds text, one row a sample. Samples with one code in `groups` share a
+    `symbols` is "" where unknown. `clinical` holds text, one row per sample. Samples with one code in `groups` share a
     patient. `source` and `sheet` name the two files in messages. `conflicts` are the clinical columns that cannot be
     used, each with the reason. `group_column` is the patient column that the user named, if any, and
     `grouped_by` says in words where the groups come from.
@@ -73,15 +73,23 @@ class Cohort:
         clinical = self.clinical.iloc[rows]
         return replace(self, values=self.values[rows], samples=self.samples[rows], clinical=clinical, groups=groups)
 
+    @property
+    def has_repeated_patients(self) -> bool:
+        return len(np.unique(self.groups)) < len(self.groups)
+
     def describe_patients(self) -> str:
         samples = len(self.groups)
         patients = len(np.unique(self.groups))
         if patients == samples:
-            origin = f"going by {self.grouped_by}" if self.grouped_by else "since no column or profile says otherwise"
-            return f"{samples:,} sample(s) were used, each as a different patient, {origin}."
+            origin = (
+                f"according to {self.grouped_by}"
+                if self.grouped_by
+                else "since neither the columns nor the profiles suggest otherwise"
+            )
+            return f"{samples:,} samples were used, each as a different patient, {origin}."
         return (
-            f"{samples:,} samples from {patients:,} patients were used, going by {self.grouped_by}. --group overrides"
-            " this."
+            f"{samples:,} samples from {patients:,} patients were used, according to {self.grouped_by}. --group"
+            " overrides this."
         )
 
     def gene_table(self, columns: Array) -> pd.DataFrame:

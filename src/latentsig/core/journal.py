@@ -19,19 +19,23 @@ class Input:
 @dataclass
 class Journal:
     """`notes` are repairs and guesses. `decisions` are those among them that shape the analysis, such as who is in it.
-    They are shown with every result, as are the `cautions`, which undermine it."""
+    They are shown with every result, as are the `cautions`, which undermine it. `routine` are the decisions that
+    nearly every run makes."""
 
     inputs: list[Input] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
+    routine: set[str] = field(default_factory=set)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
-    def decide(self, text: str) -> None:
+    def decide(self, text: str, routine: bool = False) -> None:
         self.note(text)
+        if routine:
+            self.routine.add(text)
         if text not in self.decisions:
             self.decisions.append(text)
 
@@ -46,6 +50,6 @@ class Journal:
         for text in other.notes:
             self.note(text)
         for text in other.decisions:
-            self.decide(text)
+            self.decide(text, text in other.routine)
         for text in other.cautions:
             self.caution(text)

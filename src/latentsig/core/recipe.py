@@ -279,7 +279,7 @@ def _overlay(base: dict[str, Any], changes: dict[str, Any], place: str) -> dict[
     for key, value in changes.items():
         if key not in base:
             raise InputError(
-                f'{place}: there is no setting "{key}".{did_you_mean(key, base)} Known: {", ".join(base)}.'
+                f'{place}: there is no setting "{key}".{did_you_mean(key, base)} The choices are: {", ".join(base)}.'
             )
         nested = isinstance(value, dict) and isinstance(base[key], dict)
         merged[key] = _overlay(base[key], value, place) if nested else value

@@ -53,7 +53,11 @@ def repair_dates(genes: Sequence[str], journal: Journal) -> list[str]:
             repaired[i] = gene if seen[gene] == 1 else f"{gene} ({seen[gene]})"
             unsure.append(f"{repaired[i]} ({' or '.join(originals)})")
     if restored:
-        journal.note(f"Restored gene symbols that a spreadsheet had made dates: {examples(restored, 30)}.")
+        journal.note(
+            f"A spreadsheet had turned these gene symbols into dates, and they were restored: {examples(restored, 30)}."
+        )
     if unsure:
-        journal.caution(f"These gene ids are dates with two possible symbols, and stay unnamed: {examples(unsure)}.")
+        journal.caution(
+            f"These gene ids are dates with two possible symbols, so they were given neither: {examples(unsure)}."
+        )
     return repaired

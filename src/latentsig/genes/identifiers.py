@@ -10,6 +10,7 @@ import numpy as np
 from latentsig.core.arrays import Array, sample_rows
 from latentsig.core.errors import examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import agreeing, count
 from latentsig.genes import index
 from latentsig.genes.bundled import gencode_genes
 
@@ -157,9 +158,14 @@ def id_type(genes: Sequence[str] | Array) -> str:
 
 def describe_mapping(genes: Array, symbols: Array) -> str:
     shared = sorted(symbol for symbol, count in Counter(symbols).items() if symbol and count > 1)
-    text = f"Gene ids are of the kind {id_type(genes)}; {np.mean(symbols != ''):.0%} of {len(genes):,} have a symbol."
+    text = (
+        f"The gene ids are of type {id_type(genes)}, and {np.mean(symbols != ''):.0%} of {len(genes):,} have a symbol."
+    )
     if shared:
-        text += f" {len(shared):,} symbols belong to several ids, which stay apart: {examples(shared)}."
+        text += (
+            f" {count(len(shared), 'symbol')} {agreeing(len(shared), 'belongs', 'belong')} to several ids, which are"
+            f" kept separate: {examples(shared)}."
+        )
     return text
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from latentsig.core.errors import InputError, did_you_mean, examples, naming_cohort
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.io.text import limits
 from latentsig.io.text.files import existing, is_path, record
 from latentsig.io.text.tables import fold, frame_as_text, read_table
@@ -48,7 +49,7 @@ def _known_columns(place: str, table: pd.DataFrame, journal: Journal) -> pd.Data
         if name in _COLUMNS:
             continue
         if hint := did_you_mean(name, [column for column in _COLUMNS if column not in names], cutoff=0.8):
-            raise InputError(f'{place}: "{written}" is no column of a table of cohorts.{hint}')
+            raise InputError(f'{place}: "{written}" is not a column of a table of cohorts.{hint}')
         journal.note(f'{Path(place).name}: the column "{written}" is not used.')
     for name, times in Counter(names).items():
         if times > 1 and name in _COLUMNS:
@@ -56,7 +57,7 @@ def _known_columns(place: str, table: pd.DataFrame, journal: Journal) -> pd.Data
     if "name" not in names or "expression" not in names:
         raise InputError(
             f"{place}: a table of cohorts has the columns name, expression and samples, and this one has"
-            f" {examples(table.columns)}. Give it a row for each cohort, with paths that start from its own folder."
+            f" {examples(table.columns)}. Give it a row for each cohort, with paths relative to its own folder."
         )
     return table.set_axis(names, axis=1)[[name for name in names if name in _COLUMNS]]
 
@@ -115,7 +116,7 @@ def read_cohort_list(source: Any, journal: Journal) -> list[CohortEntry]:
     place, entries = _entries(source, journal)
     if len(entries) < 2:
         raise InputError(
-            f"{place} lists {len(entries)} cohort(s). List two or more, or give one as EXPR and --samples."
+            f"{place} lists {count(len(entries), 'cohort')}. List two or more, or give one as EXPR and --samples."
         )
     if len(entries) > limits.COHORTS:
         raise InputError(f"{place} lists {len(entries):,} cohorts, and the limit is {limits.COHORTS}. List fewer.")

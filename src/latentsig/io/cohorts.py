@@ -66,7 +66,7 @@ def _stated_column(grid: Grid, sheet: Sheet | None, id_name: str | None, journal
     if sheet is None or sheet.positional:
         reason = f"{grid.name} comes with no sample table" if sheet is None else f"{sheet.name} has labels but no ids"
         raise InputError(
-            f'{reason}, so --id-column "{id_name}" names nothing. Give a table with ids as --samples, or leave it out.'
+            f'{reason}, so --id-column "{id_name}" does not apply. Give a table with ids as --samples, or leave it out.'
         )
     return Clinical(sheet.name, sheet.table, journal).find(id_name)
 
@@ -109,7 +109,10 @@ def select_samples(
     conditions = conditions_of(where)
     if grid.selection and grid.selection[0] in table and all(name != grid.selection[0] for name, _ in conditions):
         conditions.append(grid.selection)
-        journal.caution(f"The file spans several platforms. Kept {'='.join(grid.selection)}; --where chooses another.")
+        journal.caution(
+            f"The file spans several platforms. The samples with {'='.join(grid.selection)} were kept, and --where"
+            " chooses another platform."
+        )
     kept = table.loc[rows_where(clinical, conditions)]
     clinical = merge_rows(replace(clinical, table=kept))
     return Selection(genes_in_rows, [places[name] for name in clinical.table.index], clinical)

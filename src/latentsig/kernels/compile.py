@@ -15,7 +15,8 @@ import numba
 @cache
 def _warn_once() -> None:
     warnings.warn(
-        "No writable folder for compiled code, so every run compiles anew. Set NUMBA_CACHE_DIR.", stacklevel=1
+        "There is no writable folder for compiled code, so every run has to compile it again. Set NUMBA_CACHE_DIR.",
+        stacklevel=1,
     )
 
 

@@ -282,7 +282,7 @@ def grow(
     scratch: Any,
     forest: Any,
 ) -> int:
-    """Grow one tree a seed into the arrays of `forest`, and return the number of nodes.
+    """Grow one tree per seed into the arrays of `forest`, and return the number of nodes.
 
     `x` and `rank` are features x samples; `rank` is not read unless `draws` exceeds `SMALL_NODE`. `targets` is
     outputs x samples. `scratch` comes from `make_scratch`.

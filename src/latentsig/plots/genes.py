@@ -122,7 +122,7 @@ def replication(table: pd.DataFrame) -> Figure:
         points(axes, own["first"], own["slope"], colour, len(table), gene_names(own))
     axes.axhline(0, color=DARK, linewidth=0.6)
     axes.axvline(0, color=DARK, linewidth=0.6)
-    axes.set(xlabel="Slope in the first cohort (log2 a stage)", ylabel="Slope in the second cohort")
+    axes.set(xlabel="Slope in the first cohort (log2 per stage)", ylabel="Slope in the second cohort")
     axes.legend(handles=[swatch(BLUE, "Replicated"), swatch(GREY, "Not replicated")])
     return figure
 

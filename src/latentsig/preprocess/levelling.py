@@ -12,8 +12,8 @@ from latentsig.core.arrays import Array, row_medians, sample_rows
 from latentsig.core.fitted import Levelling
 
 LEVELLED = (
-    "Samples were not on one level, and were brought to one by their median gene. preprocess.level = false in a recipe"
-    " turns this off."
+    "The samples differed in overall level, so they were median-normalised. Set preprocess.level = false in a recipe"
+    " to turn this off."
 )
 
 _MOST_GENES = 2000

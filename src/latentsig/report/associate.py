@@ -1,9 +1,9 @@
 """The page of `associate`."""
 
 from latentsig.analysis.associate.result import Associations
+from latentsig.core.phrases import count
 from latentsig.report.page import Page, Section, Step
 from latentsig.report.units import ASSOCIATION_METHODS, association_blocks, unit_sets_text
-from latentsig.report.wording import count
 
 
 def associate_page(found: Associations) -> Page:

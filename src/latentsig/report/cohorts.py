@@ -8,11 +8,11 @@ from latentsig.analysis.cohorts.performance import AcrossCohorts
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.evidence.expression import GeneValues
 from latentsig.core.cohort import Trait
+from latentsig.core.phrases import count
 from latentsig.plots import cohorts, performance
 from latentsig.report import wording
 from latentsig.report.page import Block, Chart, Expression, Facts, Table
 from latentsig.report.performance import diagnostic_text
-from latentsig.report.wording import count
 
 _MOST_OVERLAID = 8
 _MOST_PANELS = 16
@@ -49,8 +49,8 @@ def _calls_text(found: AcrossCohorts) -> str:
     if decision := found.diagnostics.decision:
         text += f"mean sensitivity is {decision.sensitivity:.0%}, mean specificity {decision.specificity:.0%}, and "
     return (
-        f"{text}balanced accuracy (the share called rightly, averaged over the classes) is {calls.mean():.2f}, from"
-        f" {calls.min():.2f} to {calls.max():.2f}."
+        f"{text}balanced accuracy (the proportion called correctly, averaged over the classes) is {calls.mean():.2f},"
+        f" from {calls.min():.2f} to {calls.max():.2f}."
     )
 
 
@@ -61,7 +61,7 @@ def _curves(found: AcrossCohorts, outcome: Trait) -> Chart:
             "roc",
             "ROC curves",
             partial(performance.roc, found.diagnostics.curves),
-            f"A curve a cohort. {kind.curve_reading}",
+            f"There is one curve per cohort. {kind.curve_reading}",
         )
     largest = found.table["samples"].nlargest(_MOST_PANELS).index.sort_values()
     tests = [found.tests[place] for place in largest]

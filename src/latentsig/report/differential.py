@@ -4,12 +4,12 @@ from functools import partial
 
 from latentsig.analysis.common.result import FDR_LEVEL
 from latentsig.analysis.differential.result import Differential
+from latentsig.core.phrases import agreeing, count
 from latentsig.core.recipe import Recipe
 from latentsig.plots import genes
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING, OVERLAP, meta_blocks
 from latentsig.report.page import Block, Chart, Expression, Page, Section, Step, Table, Tone
-from latentsig.report.wording import count
 
 
 def _verdict(found: Differential) -> tuple[str, str, Tone]:
@@ -22,7 +22,7 @@ def _verdict(found: Differential) -> tuple[str, str, Tone]:
     if found.confounded_by:
         headline, warning = wording.confounded(found.confounded_by, found.outcome.name)
         return headline, f"{answer} {warning}", "bad"
-    verb = wording.agreeing(passed, "differs", "differ")
+    verb = agreeing(passed, "differs", "differ")
     return f"{count(passed, 'gene')} {verb} between {level} and {reference}", answer, "good"
 
 

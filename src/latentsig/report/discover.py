@@ -5,6 +5,7 @@ from functools import partial
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.result import Biology, Discovery, TraitRegression
 from latentsig.analysis.enrich.result import CO_EXPRESSION
+from latentsig.core.phrases import count
 from latentsig.plots import genes, performance, units
 from latentsig.report import discover_text, wording
 from latentsig.report.cohorts import OVERLAP, cohort_blocks, cohort_facts, expression_block, meta_blocks
@@ -109,7 +110,7 @@ def _evidence(found: Discovery) -> list[Block]:
         return []
     text = (
         "Every score here comes from a model that never saw the patient. The p-values treat those scores as fixed,"
-        " which flatters a weak signal; whether there is one at all is for the permutation test to say."
+        " which overstates a weak signal; whether there is one at all is for the permutation test to say."
     )
     return [text, *blocks]
 
@@ -132,7 +133,8 @@ def _genes(found: Discovery) -> list[Block]:
     if not found.pooling:
         effect = "log2 change" if found.outcome.event is None else "hazard ratio for one SD"
         caption += (
-            f" The effect is the {effect}, with its 95% interval; choosing the genes on these samples flatters it."
+            f" The effect is the {effect}, with its 95% interval; it is overestimated, because the genes were chosen"
+            " on these samples."
         )
         columns = _SIGNATURE_COLUMNS
     return [
@@ -159,7 +161,7 @@ def _programs(found: Discovery) -> list[Block]:
         inside = relevant["signature_size"]
         blocks += [
             f"{inside.sum()} of the {len(found.leading_genes)} genes belong to"
-            f" {wording.count(int((inside > 0).sum()), 'program')}; the others follow none closely.",
+            f" {count(int((inside > 0).sum()), 'program')}; the others follow none closely.",
             outcome_chart(
                 relevant, kind_of(found.outcome).as_trait(found.outcome).name, not kind_of(found.outcome).is_nominal
             ),
@@ -235,7 +237,7 @@ def _facts(found: Discovery) -> Facts:
     if found.paper_style is not None:
         facts.append((f"Paper-style {result.label} (optimistic)", f"{found.paper_style_value:.2f}"))
     if found.formula.saved and not found.pooling:
-        size = wording.count(len(found.formula.table), "gene")
+        size = count(len(found.formula.table), "gene")
         facts.append((f"Formula of {size}", wording.with_interval(found.formula.performance)))
     if found.genes_are_findings:
         facts += evidence_facts(found.evidence)

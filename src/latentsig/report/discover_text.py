@@ -5,6 +5,7 @@ import shlex
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Null
 from latentsig.analysis.discover.result import Discovery
+from latentsig.core.phrases import agreeing, count
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING, POOLING
 from latentsig.report.evidence import evidence_methods
@@ -13,7 +14,6 @@ from latentsig.report.network import network_methods
 from latentsig.report.page import Step
 from latentsig.report.performance import diagnostic_text, in_plain_words
 from latentsig.report.programs import METHODS as PROGRAM_METHODS
-from latentsig.report.wording import count
 
 
 def _confounded(found: Discovery, measured: str, given: Null) -> tuple[str, str]:
@@ -22,11 +22,11 @@ def _confounded(found: Discovery, measured: str, given: Null) -> tuple[str, str]
     names = " and ".join(name if roles[name] == "measured" else f'"{name}"' for name in checked.columns)
     unasked = [name for name in checked.columns if roles[name] in ("technical", "coded")]
     remedy = f' If that is biology and not handling, give --ignore "{",".join(unasked)}".' if unasked else ""
-    verb = wording.agreeing(len(checked.columns), "explains", "explain")
+    verb = agreeing(len(checked.columns), "explains", "explain")
     return (
         f"Confounded: {names} {verb} the prediction of {wording.aim(found.outcome)}",
         f"{measured} But among samples alike in {names}, the score does not predict (p = {given.p:.2g}), so the genes"
-        f" may mark only that.{remedy}",
+        f" may only be markers of that variable.{remedy}",
     )
 
 
@@ -36,13 +36,13 @@ def _untested(found: Discovery, measured: str) -> tuple[str, str]:
     if not found.beats_chance:
         return (
             f"Untested: a score for {wording.aim(found.outcome)} that may be chance",
-            f"{measured} With {count(settings.permutations, 'permutation')}, that cannot be told from chance. Give"
-            f" --permutations {needed} or more.",
+            f"{measured} With {count(settings.permutations, 'permutation')}, that cannot be distinguished from chance."
+            f" Give --permutations {needed} or more.",
         )
     return (
         f"Untested: expression predicts {wording.aim(found.outcome)}, but other genes may do as well",
         f"{measured} That is better than chance (permutation p = {found.permutation.p:.2g}). With"
-        f" {count(settings.random_panels, 'random panel')}, these genes cannot be told from others. Give"
+        f" {count(settings.random_panels, 'random panel')}, these genes cannot be distinguished from others. Give"
         f" --random-panels {needed} or more.",
     )
 

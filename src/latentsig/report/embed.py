@@ -3,13 +3,13 @@
 from functools import partial
 
 from latentsig.analysis.embed.result import Embedding
+from latentsig.core.phrases import agreeing, count
 from latentsig.plots import units
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING, OVERLAP
 from latentsig.report.page import Block, Chart, Page, Section, Step, Table
 from latentsig.report.programs import METHODS, program_blocks
 from latentsig.report.units import ASSOCIATION_METHODS, association_blocks, unit_heatmap
-from latentsig.report.wording import count
 
 _NAMED = 3
 
@@ -87,7 +87,7 @@ def _verdict(found: Embedding) -> tuple[str, str]:
             "The units describe these samples, but none is shown to hold in others.",
         )
     named_first = trusted.sort_values("pathways", key=lambda sets: sets == "", kind="stable")
-    verb = wording.agreeing(len(trusted), "recurs", "recur")
+    verb = agreeing(len(trusted), "recurs", "recur")
     return (
         f"{count(len(trusted), 'gene program')} {verb} in {where}",
         f"Among them: {'; '.join(named_first['name'][:_NAMED])}.",

@@ -6,10 +6,10 @@ from itertools import zip_longest
 import pandas as pd
 
 from latentsig.analysis.enrich.result import Enrichment, RunningSum
+from latentsig.core.phrases import count
 from latentsig.core.recipe import Recipe
 from latentsig.plots import biology
 from latentsig.report.page import Block, Chart, Facts, Page, Section, Step, Table
-from latentsig.report.wording import count
 
 _BARS = 12
 _ROWS_SHOWN = 5
@@ -90,7 +90,7 @@ def _verdict(found: Enrichment) -> tuple[str, str]:
     if _has_several_rankings(found):
         headline += f" in {found.sources_enriched} of {found.source_count} rankings"
     strongest = found.group_leaders["set"].unique()[:3]
-    return headline, f"The strongest distinct ones: {'; '.join(strongest)}."
+    return headline, f"The strongest distinct sets are {'; '.join(strongest)}."
 
 
 def _facts(found: Enrichment) -> Facts:

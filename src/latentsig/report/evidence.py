@@ -7,6 +7,7 @@ import numpy as np
 from latentsig.analysis.evidence.absolute_risk import unit_of
 from latentsig.analysis.evidence.result import HAZARD_RATIO, AdjustedEffect, BinaryEvidence, Evidence, SurvivalEvidence
 from latentsig.core.cohort import Trait
+from latentsig.core.phrases import count
 from latentsig.plots import evidence as drawings
 from latentsig.report import wording
 from latentsig.report.page import Block, Chart, Facts, Table
@@ -44,7 +45,7 @@ def _adjusted_text(found: AdjustedEffect) -> str:
     else:
         sentences = [
             f"For one standard deviation (SD) more of the score, the {name} is {_ratio(found)}"
-            f"{wording.adjusted(found.covariates)}, in {wording.count(found.patients, 'patient')}."
+            f"{wording.adjusted(found.covariates)}, in {count(found.patients, 'patient')}."
         ]
     if found.left_out:
         sentences.append(f"That leaves out {found.left_out:,} who lack a covariate.")
@@ -140,8 +141,8 @@ def _binary(found: BinaryEvidence) -> list[Block]:
     reading = "Where the blue line is highest, acting on the score does more good than acting for all or for none."
     draw = partial(drawings.decision_curve, found.decision_curve, found.share_of_cases)
     caption = (
-        "The calibration slope is 1 for true probabilities, below 1 if they are too extreme and above if too timid. The"
-        " intercept is above 0 if they are too low on average."
+        "The calibration slope is 1 for true probabilities, below 1 if they are too extreme, and above 1 if they are"
+        " too cautious. The intercept is above 0 if they are too low on average."
     )
     return [*blocks, Chart("decision_curve", "Decision curve", draw, reading), Table("calibration", caption)]
 
@@ -174,8 +175,8 @@ def evidence_methods(found: Evidence) -> str:
     if effect := found.adjusted:
         model = "Cox regression (Efron's rule for ties)" if effect.ratio == HAZARD_RATIO else "logistic regression"
         sentences.append(
-            f"The {_ratio_name(effect)} for one SD of the score came from {model}{wording.adjusted(effect.covariates)},"
-            " with one row a patient."
+            f"The {_ratio_name(effect)} for one SD of the score came from"
+            f" {model}{wording.adjusted(effect.covariates)}, with one row per patient."
         )
         if "cohorts" in effect.table:
             sentences.append("It was estimated in each cohort and pooled by the random-effects model.")

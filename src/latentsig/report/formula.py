@@ -7,17 +7,17 @@ import pandas as pd
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.discover.result import Discovery
 from latentsig.core.cohort import Trait
+from latentsig.core.phrases import count
 from latentsig.core.signature import Formula
 from latentsig.plots import performance
 from latentsig.report import wording
 from latentsig.report.page import Block, Chart, Table
-from latentsig.report.wording import count
 
 _MOST_DRAWN = 20
 _VERDICTS = {
     "signature": "It does better than chance, and than random gene panels.",
     "not_specific": "It does better than chance, but random gene panels often do as well.",
-    "confounded": "A column that follows the outcome explains it, so it may mark only that.",
+    "confounded": "A column that follows the outcome explains it, so it may only be a marker of that column.",
     "none": "That is no better than chance.",
     "untested": "It had too few permutations or random panels for a verdict.",
 }

@@ -4,10 +4,10 @@ from functools import partial
 
 from latentsig.analysis.inspect.pooled import FamilyInspection
 from latentsig.analysis.inspect.result import Inspection
+from latentsig.core.phrases import count
 from latentsig.plots import units
 from latentsig.report.cohorts import OVERLAP
 from latentsig.report.page import Block, Chart, Page, Section, Step, Table
-from latentsig.report.wording import count
 
 
 def _structure(found: Inspection) -> list[Block]:
@@ -49,7 +49,7 @@ def inspect_page(found: Inspection) -> Page:
     ]
     return Page(
         headline=f"{count(found.sample_count, 'sample')} and {count(found.gene_count, 'gene')}",
-        answer=f"Read as: {found.format}, with genes in {gene_axis}.",
+        answer=f"The file was read as {found.format}, with genes in {gene_axis}.",
         tone="plain",
         facts=[
             ("Scale", found.scale),

@@ -3,9 +3,9 @@
 from functools import partial
 
 from latentsig.analysis.literature.result import Literature
+from latentsig.core.phrases import count
 from latentsig.plots import genes
 from latentsig.report.page import Block, Chart, Page, Section, Step, Table
-from latentsig.report.wording import count
 
 _BARS = 25
 

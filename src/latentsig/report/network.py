@@ -4,11 +4,11 @@ from functools import partial
 
 from latentsig.analysis.network.result import MEASURES, Neighbourhood
 from latentsig.core.errors import examples
+from latentsig.core.phrases import count
 from latentsig.core.recipe import Recipe
 from latentsig.io.knowledge.links import EdgeFilter
 from latentsig.plots import biology
 from latentsig.report.page import Block, Chart, Page, Section, Step, Table
-from latentsig.report.wording import count
 
 
 def _interconnection(found: Neighbourhood) -> str:
@@ -25,7 +25,7 @@ def network_blocks(found: Neighbourhood | None) -> list[Block]:
     lists = list(found.interconnection)
     text = _interconnection(found)
     if found.absent:
-        text += f" Not in the network: {examples(found.absent, 10)}."
+        text += f" These genes are not in the network: {examples(found.absent, 10)}."
     blocks: list[Block] = [
         text,
         Chart(

@@ -4,6 +4,7 @@ from functools import partial
 
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.predict.result import Prediction, Validation
+from latentsig.core.phrases import count
 from latentsig.core.signature import Signature
 from latentsig.plots import performance
 from latentsig.report import wording
@@ -11,7 +12,6 @@ from latentsig.report.cohorts import OVERLAP, POOLING, cohort_blocks, cohort_fac
 from latentsig.report.evidence import PARTICIPANTS, evidence_blocks, evidence_facts, evidence_methods, time_words
 from latentsig.report.page import Block, Chart, Facts, Page, Section, Step, Table, Tone
 from latentsig.report.performance import diagnostic_text, in_plain_words, validation_blocks
-from latentsig.report.wording import count
 
 _CALLS = {"predicted": "is called {}", "risk_group": "is in the {} risk group"}
 _CONFIDENCE = (
@@ -45,7 +45,7 @@ def _verdict(found: Prediction) -> tuple[str, str, Tone]:
     if not isinstance(model, Signature):
         answer = "A score is the sum of weight x log2(expression). The table holds no cut, so there are no calls."
         return f"Scored {scored} with {model.name}", answer, "plain"
-    meaning = kind_of(model).meaning(model.levels) or "scores.tsv has one row a sample."
+    meaning = kind_of(model).meaning(model.levels) or "scores.tsv has one row per sample."
     return f"Scored {scored} for {model.outcome}", _one_sample(found) or meaning, "plain"
 
 
@@ -94,7 +94,7 @@ def _facts(found: Prediction) -> Facts:
 
 
 def _scores(found: Prediction) -> list[Block]:
-    caption = "One row a sample."
+    caption = "One row per sample."
     if found.horizon and isinstance(found.model, Signature):
         caption += f" The risk is that of the event by {time_words(found.horizon, found.model.outcome)}."
     blocks: list[Block] = [Table("scores", caption), _CONFIDENCE if found.confidence else ""]
@@ -136,7 +136,7 @@ def _formula_scoring(found: Prediction) -> str:
     if found.controls:
         return f"{text} The cut was anchored on {count(found.controls, 'control')}."
     if found.adapted:
-        return f"{text} The cohort's mean, without its outcomes, stood for the training mean."
+        return f"{text} The cohort's mean was aligned with the training mean, without using its outcomes."
     return text
 
 

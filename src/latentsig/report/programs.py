@@ -14,8 +14,8 @@ _MOST_CARDS = 60
 _MOST_DRAWN = 15
 _MOST_PATHWAYS = 3
 _FLAGS = {
-    "sex": "Flagged: this is the patients' sex",
-    "outlier": "Flagged: one outlying sample makes it",
+    "sex": "Flagged: it reflects the patients' sex",
+    "outlier": "Flagged: it is driven by one outlying sample",
     "depth": "Flagged: it follows the samples' depth or quality",
     "batch": "Flagged: it follows a batch",
 }

@@ -36,7 +36,7 @@ def _held_out(found: HeldOut | None, levels: tuple[str, ...]) -> list[Block]:
         return []
     groups = {name: _by_level(found.scores, name, levels) for name in found.tests["score"]}
     state = (
-        "The variational autoencoder (VAE) learnt next to nothing, so its score says little." if found.collapsed else ""
+        "The variational autoencoder (VAE) learnt almost nothing, so its score says little." if found.collapsed else ""
     )
     return [
         (
@@ -116,7 +116,7 @@ def _genes(found: Trends) -> list[Block]:
     if found.heatmap:
         reading = (
             "Samples are ordered by stage, then score; these genes were chosen on these samples, so the gradient is"
-            " flattered."
+            " clearer than it would be in others."
         )
         blocks.append(Chart("heatmap", "Progressive genes by sample", partial(units.heatmap, found.heatmap), reading))
     if len(found.profiles):
@@ -125,7 +125,7 @@ def _genes(found: Trends) -> list[Block]:
             Chart("profiles", "Top genes across the stages", partial(genes.profiles, found.profiles), reading)
         )
     caption = (
-        "The headline genes, strongest first. The slope is the change a disease stage in log2 units, with its 95%"
+        "The headline genes, strongest first. The slope is the change per disease stage in log2 units, with its 95%"
         " interval. The onset says whether most of the change comes early or late."
     )
     return [

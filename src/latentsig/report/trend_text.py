@@ -1,10 +1,10 @@
 """What the page of `trend` says in words."""
 
 from latentsig.analysis.trend.result import REPLICATION_P, Trends
+from latentsig.core.phrases import agreeing, count
 from latentsig.report import wording
 from latentsig.report.cohorts import MATCHING
 from latentsig.report.page import Facts, Step, Tone
-from latentsig.report.wording import count
 
 _GENES_NAMED = 4
 
@@ -17,7 +17,7 @@ def _genes_text(found: Trends) -> str:
     progressive = found.progressive
     rate = f"At a false discovery rate of {found.recipe.trend.alpha:.0%}"
     others = found.changing_otherwise
-    otherwise = f"{count(others, 'gene')} {wording.agreeing(others, 'changes', 'change')} between stages"
+    otherwise = f"{count(others, 'gene')} {agreeing(others, 'changes', 'change')} between stages"
     if progressive.empty:
         return f"{rate}, no gene keeps changing one way along {_path(found)}; {otherwise}."
     parts = []
@@ -25,7 +25,7 @@ def _genes_text(found: Trends) -> str:
         own = progressive[progressive["direction"] == direction]
         names = own["symbol"].where(own["symbol"] != "", own["gene"])[:_GENES_NAMED]
         led_by = f" ({'led by ' if len(own) > len(names) else ''}{', '.join(names)})" if len(own) else ""
-        parts.append(f"{len(own):,} {wording.agreeing(len(own), *verbs)}{led_by}")
+        parts.append(f"{len(own):,} {agreeing(len(own), *verbs)}{led_by}")
     return (
         f"{rate}, {' and '.join(parts)}. They move one way along {_path(found)}, and still change after"
         f" {found.stage.levels[1]}. Another {otherwise} without being shown to progress."
@@ -95,7 +95,7 @@ def verdict(found: Trends) -> tuple[str, str, Tone]:
         return f"A score of many genes follows {stage}, but no single gene is shown to", answer, "mixed"
     if not progressive:
         return f"Nothing progresses with {stage}", answer, "bad"
-    headline = f"{count(progressive, 'gene')} {wording.agreeing(progressive, 'progresses', 'progress')} with {stage}"
+    headline = f"{count(progressive, 'gene')} {agreeing(progressive, 'progresses', 'progress')} with {stage}"
     if failure := _failed_validation(found):
         return f"{headline}, but {failure}", answer, "mixed"
     return headline, answer, "good" if confirmed else "mixed"

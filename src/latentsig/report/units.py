@@ -7,9 +7,9 @@ from latentsig.analysis.associate.result import Associations
 from latentsig.analysis.common.heatmaps import Heatmap
 from latentsig.analysis.embed.projection import Projection
 from latentsig.analysis.programs.summary import Programs
+from latentsig.core.phrases import count
 from latentsig.plots import units
 from latentsig.report.page import Block, Chart, Page, Section, Step, Table
-from latentsig.report.wording import count
 
 _PANELS = 6
 ASSOCIATION_METHODS = (
@@ -70,7 +70,7 @@ def projection_page(found: Projection) -> Page:
     blocks: list[Block] = [
         Chart("heatmap", "Units by sample", partial(units.heatmap, found.heatmap), reading),
         Table("unit_summary", "Each unit, and the share of its weight that these data measure."),
-        Table("units", "One row a sample."),
+        Table("units", "One row per sample."),
     ]
     return Page(
         headline=f"Projected {count(len(found.units), 'sample')} onto {count(found.units.shape[1], 'unit')}",

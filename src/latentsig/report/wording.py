@@ -3,16 +3,8 @@
 from latentsig.analysis.common.outcomes import kind_of
 from latentsig.analysis.common.performance import Performance
 from latentsig.core.cohort import LAST_CYCLE, Trait
+from latentsig.core.phrases import count
 from latentsig.core.recipe import AutoencoderSettings, PreprocessSettings, TrainingSettings, VaeSettings
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def agreeing(number: int, singular: str, plural: str) -> str:
-    """The form of a verb that agrees with so many subjects."""
-    return singular if number == 1 else plural
 
 
 def with_interval(performance: Performance) -> str:
@@ -40,15 +32,15 @@ def logging_of(scale: str, settings: PreprocessSettings, levelled: bool, for_tes
     )
     text = {
         "counts": (
-            f"Genes with {settings.min_cpm:g} count a million in {share} were TMM-normalised and turned into log2"
-            " counts a million."
+            f"Genes with {settings.min_cpm:g} count per million in {share} were TMM-normalised and turned into log2"
+            " counts per million."
         ),
         "linear": f"Genes above zero in {share} were log2-transformed, after adding {added}.",
-        "log": "Values were taken as logged already.",
+        "log": "The values were taken to be on a log scale already.",
         "ct": f"Ct values were subtracted from {LAST_CYCLE}, which gives log2 expression.",
     }[scale]
     if levelled:
-        text += " Samples were brought to one level by their median difference from the median profile."
+        text += " Each sample was normalised by subtracting its median difference from the median profile."
     return text
 
 
@@ -94,8 +86,9 @@ def confounded(names: tuple[str, ...], outcome: str) -> tuple[str, str]:
     """The headline and the warning for a test whose levels a technical column determines."""
     quoted = " and ".join(f'"{name}"' for name in names)
     return (
-        f"Confounded: {quoted} cannot be told from {outcome}",
-        f"The technical column {quoted} determines {outcome}, so any of these genes may mark only that.",
+        f"Confounded: {quoted} cannot be separated from {outcome}",
+        f"The technical column {quoted} determines {outcome}, so any of these genes may only be a marker of that"
+        " column.",
     )
 
 

@@ -23,7 +23,8 @@ class Addresses:
             raise InputError(f"{overrides}: cannot read the sources ({error}). Give a TOML file.") from None
         for key in changes.keys() - table.keys():
             raise InputError(
-                f'{overrides}: there is no source "{key}".{did_you_mean(key, table)} Known: {", ".join(table)}.'
+                f'{overrides}: there is no source "{key}".{did_you_mean(key, table)} The choices are:'
+                f" {', '.join(table)}."
             )
         return Addresses(table | {key: str(value) for key, value in changes.items()})
 

@@ -131,6 +131,7 @@ def _save(answer: requests.Response, path: Path) -> None:
             file.write(chunk)
             if file.tell() > _MOST_BYTES:
                 raise InputError(
-                    f"{answer.url}: it is larger than {_MOST_BYTES >> 30} GB, which no source is. Check the address."
+                    f"{answer.url}: it is larger than {_MOST_BYTES >> 30} GB, which is more than any known source."
+                    " Check the address."
                 )
     _check(path)

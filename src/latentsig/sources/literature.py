@@ -71,7 +71,7 @@ def _scores(answer: Any) -> dict[str, float]:
 def look_up(symbols: Sequence[str], disease: str, addresses: Addresses) -> tuple[pd.DataFrame, str]:
     """Each symbol's papers and association score, and the disease as Open Targets names it, if it knows it."""
     if len(symbols) > MOST_GENES:
-        raise InputError(f"{len(symbols):,} genes are past the limit of {MOST_GENES} a look-up. Give the top ones.")
+        raise InputError(f"{len(symbols):,} genes exceed the limit of {MOST_GENES} per search. Give the top ones.")
     client = Client()
     targets = addresses.url("open_targets")
     ids = ensembl_ids(symbols)

@@ -23,7 +23,7 @@ _MOST_UNDERSTATED = 2
 
 @dataclass(frozen=True)
 class GroupFit:
-    """The design is [group indicators, centred covariates]; all arrays but `influence` have one row a gene.
+    """The design is [group indicators, centred covariates]; all arrays but `influence` have one row per gene.
 
     `unscaled` is the groups' block of (X'WX)^-1, with a single row if all genes share it. `squares`, `freedom` and
     `observed` are each group's residual sum of squares, degrees of freedom and share of values present. `influence`

@@ -1,4 +1,4 @@
-"""Pooling estimates from several cohorts. Arrays have one row a cohort, and NaN where a cohort has no estimate."""
+"""Pooling estimates from several cohorts. Arrays have one row per cohort, and NaN where a cohort has no estimate."""
 
 from dataclasses import dataclass
 

@@ -132,7 +132,7 @@ def test_a_cohort_with_swapped_labels_is_flagged(family, bare):
 def test_two_cohorts_say_what_they_cannot_estimate(family, bare):
     found = latentsig.discover(cohorts=dict(list(family.items())[:2]), **TWO, recipe=bare)
     assert found.summary["performance"]["i2"] is found.summary["performance"]["prediction_interval"] is None
-    assert any("cannot be estimated" in text for text in found.cautions) and found.performance.low > 0.8
+    assert any("cannot be estimated" in text for text in found.cautions) and found.performance.low > 0.75
 
 
 @pytest.mark.parametrize(

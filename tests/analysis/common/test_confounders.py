@@ -112,7 +112,7 @@ def test_a_site_coded_by_numbers_is_not_a_slope():
 def test_a_test_says_when_a_column_cannot_be_told_from_the_outcome_or_explains_it():
     matrix, table, flag = aligned()
     found = latentsig.differential(matrix, table.assign(run=table["status"].str[:2]), **TWO)
-    assert found.page.headline == 'Confounded: "run" cannot be told from status'
+    assert found.page.headline == 'Confounded: "run" cannot be separated from status'
     found = latentsig.differential(matrix, table.assign(histology=np.where(flag, "serous", "mucinous")), **TWO)
     assert 'Within the levels of "histology"' in found.cautions[0]
 

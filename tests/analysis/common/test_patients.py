@@ -45,7 +45,7 @@ def test_a_column_of_alike_samples_is_the_unit_whatever_its_name(name, count, ea
     values, animal = animals(count, each)
     matrix, table = frames(values, animal % 2, **{name: [spell(number + 1) for number in animal]})
     found, stated = (latentsig.differential(matrix, table, **TWO, group=group) for group in (None, name))
-    assert f'{count * each} samples from {count} patients were used, going by column "{name}"' in patients_in(found)
+    assert f'{count * each} samples from {count} patients were used, according to column "{name}"' in patients_in(found)
     pd.testing.assert_frame_equal(found.differential, stated.differential)
 
 
@@ -96,8 +96,8 @@ def test_counts_with_no_biological_variation_are_not_all_one_library():
 def test_a_stated_group_is_never_overruled():
     counts, library = lanes(4)
     found = latentsig.differential(*frames(counts, library % 2), **TWO, group="sample")
-    assert "32 sample(s) were used, each as a different patient" in patients_in(found)
-    assert "24 pair(s) of samples are nearly identical" in found.cautions[0]
+    assert "32 samples were used, each as a different patient" in patients_in(found)
+    assert "24 pairs of samples are nearly identical" in found.cautions[0]
 
 
 @pytest.mark.parametrize("normals", [2, 3, 6])
@@ -118,7 +118,7 @@ def test_one_duplicate_in_a_cohort_is_found():
 def test_too_few_units_are_refused_with_how_they_were_counted(quick):
     values, animal = animals(6, 4)
     with pytest.raises(
-        latentsig.InputError, match=r'needs 4 patients.*24 samples from 6 patients, going by column "rat"'
+        latentsig.InputError, match=r'needs 4 patients.*24 samples from 6 patients, according to column "rat"'
     ):
         latentsig.discover(*frames(values, animal % 2, rat=animal + 1), **TWO, recipe=quick)
 

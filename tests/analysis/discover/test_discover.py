@@ -196,9 +196,9 @@ def test_a_guide_keeps_the_units_that_follow_it(cohort, quick):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"outcome": "rare"}, r"needs 4 samples a level, and it has no \(57\), yes \(3\)"),
+        ({"outcome": "rare"}, r"needs 4 samples per level, and it has no \(57\), yes \(3\)"),
         ({"outcome": "status", "covariates": "copy"}, r'"copy" determines the outcome.*\(30\)'),
-        ({"outcome": "sample"}, "not an outcome"),
+        ({"outcome": "sample"}, "too many for classes"),
         ({"outcome": "status", "genes": 0}, "ranking.genes"),
     ],
 )

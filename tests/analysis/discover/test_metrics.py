@@ -109,7 +109,7 @@ def test_a_batch_left_out_is_scored_by_a_model_that_never_saw_it(quick):
     ("command", "options", "message"),
     [
         ("discover", {"outcome": "status", "measured_annotation": pd.DataFrame()}, "without --measured-in"),
-        ("discover", {"outcome": "days", "event": "died", "kind": "continuous"}, "no --kind"),
+        ("discover", {"outcome": "days", "event": "died", "kind": "continuous"}, "--kind does not apply"),
         ("trend", {"stage": "stage", "validate_stage": "x"}, "--validate-stage has no effect without --validate"),
         ("trend", {"stage": "stage", "targets": pd.DataFrame(), "coexpression": pd.DataFrame()}, "does not go with"),
         ("embed", {"latent": 3, "tune": True}, "--latent does not go with --tune"),
@@ -130,10 +130,10 @@ def test_the_printed_result_shows_what_was_decided(cohort):
     printed = repr(latentsig.differential(matrix, table.head(58), outcome="type", levels="alpha,beta", quiet=True))
     left_out = (table.head(58)["type"] == "gamma").sum()
     for text in (
-        "2 sample(s) found only in the matrix",
-        f"{left_out} sample(s) with gamma",
+        "2 samples found only in the matrix",
+        f"{left_out} samples with gamma",
         "taken as log",
-        f"{58 - left_out} sample(s) were used",
+        f"{58 - left_out} samples were used",
     ):
         assert text in printed
 

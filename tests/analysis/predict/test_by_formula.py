@@ -185,7 +185,7 @@ def test_a_sample_unlike_either_class_is_flagged(trained):
     odd.iloc[:, 1] = 500
     found = latentsig.predict(trained.model, odd, quiet=True)
     assert list(np.flatnonzero(found.scores["flag"] != "")) == [0, 1]
-    assert any("2 of 100 sample(s) are unlike" in text for text in found.cautions)
+    assert any("2 of 100 samples looked unlike" in text for text in found.cautions)
 
 
 @pytest.mark.parametrize(

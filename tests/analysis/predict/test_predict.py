@@ -66,7 +66,7 @@ def test_missing_genes_are_costed_and_too_many_refused(counted):
     found = latentsig.predict(model, counts.drop(model.genes[:2]), score="model", quiet=True)
     assert found.coverage == pytest.approx(model.panel.importance[2:].sum())
     assert found.expected_loss == pytest.approx(model.panel.cost[:2].sum()) and "8 of 10 genes" in found.cautions[0]
-    with pytest.raises(InputError, match="the floor is 50%"):
+    with pytest.raises(InputError, match="at least 50% is needed"):
         latentsig.predict(model, counts.drop(model.genes[:8]), score="model")
 
 

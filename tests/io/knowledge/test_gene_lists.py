@@ -19,7 +19,7 @@ def test_ranking_forms(text, write, journal):
 
 
 def test_a_ranking_of_ties_is_refused(write, journal):
-    with pytest.raises(InputError, match="ranks nothing"):
+    with pytest.raises(InputError, match="cannot be ranked"):
         read_genes(write("r.rnk", "A\t1\nB\t1\n"), journal)
 
 

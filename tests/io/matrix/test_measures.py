@@ -23,7 +23,7 @@ P_VALUES = pd.DataFrame(RANDOM.uniform(0.001, 1, COUNTS.shape).round(4), COUNTS.
 )
 def test_one_of_each_samples_columns_is_read(measures, expected, sheet, write, journal):
     assert_reads(write("m.csv", interleaved(measures).to_csv()), expected, journal, sheet)
-    assert "read each sample's" in journal.decisions[0]
+    assert "column was read" in journal.decisions[0]
 
 
 def test_repeated_names_that_pandas_numbered(write, journal):

@@ -95,7 +95,7 @@ def test_a_difference_in_level_makes_no_gene_differ(form, depth):
     amounts = 2 ** logs(low=1)
     found, table = changes(form(amounts * np.where(CASES, 1, depth)))
     assert set(table.index[table["q"] <= 0.001]) == set(amounts.index[:5])
-    assert any("brought to one" in text for text in found.decisions)
+    assert any("median-normalised" in text for text in found.decisions)
 
 
 def test_zeros_stay_zeros_when_logged_samples_are_levelled():

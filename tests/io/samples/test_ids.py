@@ -44,13 +44,13 @@ def test_columns_that_are_no_rivals(table, journal):
 
 def test_an_id_column_needs_a_table_with_ids(write, journal):
     for samples in (None, write("s.cls", "6 2 1\n# a b\n0 0 0 1 1 1\n")):
-        with pytest.raises(InputError, match='--id-column "id" names nothing'):
+        with pytest.raises(InputError, match='--id-column "id" does not apply'):
             read_cohort(matrix(IDS), samples, journal, id_column="id")
 
 
 def test_who_is_left_out_is_a_decision(journal):
     read_cohort(matrix([*IDS, "extra"]), sheet(sample=IDS, arm=list("aaaabb")), journal, where="arm=a")
     assert journal.decisions[1:3] == [
-        "Left out 1 sample(s) found only in the matrix.",
+        "Left out 1 sample found only in the matrix.",
         "--where arm=a leaves 4 of 6 samples.",
     ]

@@ -10,7 +10,7 @@ from tests.io.samples.clinical_tables import clinical
 
 def test_an_order_that_the_names_deny_needs_a_kind(cohort):
     columns = clinical(y=["mild", "moderate", "severe"])
-    with pytest.raises(InputError, match=r"names say mild, moderate, severe.*--kind ordered"):
+    with pytest.raises(InputError, match=r"names suggest mild, moderate, severe.*--kind ordered"):
         read_outcome(columns, "y", "moderate,mild,severe")
     assert list(read_outcome(columns, "y", "moderate,mild,severe", kind="ordered").values) == [1, 0, 2]
     assert read_outcome(columns, "y", "severe,moderate,mild").kind == "ordered"
@@ -32,7 +32,7 @@ def test_normal_tissue_takes_no_part_in_an_outcome_of_the_patient(tcga, quick):
     found = latentsig.discover(*tcga, **options)
     tumours = latentsig.discover(*tcga, **options, where="tcga_tissue=tumor")
     pd.testing.assert_frame_equal(found.predictions, tumours.predictions)
-    assert "Left out 15 sample(s) of normal tissue" in repr(found)
+    assert "Left out 15 samples of normal tissue" in repr(found)
     for options, samples in (({}, 40), ({"where": "tcga_tissue=normal|tumor"}, 55), ({"outcome": "tcga_tissue"}, 55)):
         assert (
             len(latentsig.differential(*tcga, **{"outcome": "status"} | options, quiet=True).outcome.values) == samples

@@ -20,5 +20,5 @@ def test_past_the_limits_is_refused(write, journal, monkeypatch):
     with pytest.raises(InputError, match="XFD1048576"):
         read_cohort(write("far.xlsx", workbook.getvalue()), None, journal)
     monkeypatch.setattr("latentsig.io.text.limits.ROWS", 4)
-    with pytest.raises(InputError, match="past the limit"):
+    with pytest.raises(InputError, match="exceeds the limit"):
         read_cohort(write("m.tsv", TSV), None, journal)

@@ -8,6 +8,7 @@ from latentsig.analysis.common.inputs import traits_of
 from latentsig.analysis.common.sample_qc import find_patients, profiles_of
 from latentsig.core.cohort import Cohort
 from latentsig.core.errors import InputError, examples
+from latentsig.core.phrases import count
 from latentsig.core.recipe import UnitSettings
 from latentsig.io.samples.columns import Clinical, Names, listed
 
@@ -25,13 +26,14 @@ def associate_table(cohort: Cohort, clinical: Clinical, names: Names, settings: 
     untested = [trait.name for trait in traits if trait.name not in tested]
     if len(untested) == len(traits):
         raise InputError(
-            f"{clinical.name}: no trait has four samples and two values ({examples(untested)}). Name others in"
-            " --traits."
+            f"{clinical.name}: no trait has at least four samples and two different values ({examples(untested)})."
+            " Name others in --traits."
         )
     if untested:
         journal.caution(f"These traits have too few samples or values to be tested: {examples(untested)}.")
     if constant := units.columns.difference(found.units.columns, sort=False).tolist():
         journal.note(
-            f"Left out {len(constant)} unit(s) with a variance under {settings.min_variance:g}: {examples(constant)}."
+            f"Left out {count(len(constant), 'unit')} with a variance below {settings.min_variance:g}:"
+            f" {examples(constant)}."
         )
     return found

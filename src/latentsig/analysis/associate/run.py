@@ -46,7 +46,7 @@ def associate(
     variable = units.loc[:, (variances >= min_variance) & (variances > 0)]
     if variable.empty:
         raise InputError(
-            f"No unit varies: the largest variance is {variances.max():.2g}. Lower --min-variance, now"
+            f"No unit varies: the largest variance is {variances.max():.2g}. Lower --min-variance, which is now"
             f" {min_variance:g}."
         )
     by_trait = [_tests(variable, trait, groups) for trait in traits if len(trait.known)]

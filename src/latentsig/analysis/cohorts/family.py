@@ -63,7 +63,10 @@ def gather_samples(members: Sequence[Member], settings: PreprocessSettings, runn
     numbers = [Trait("row", "continuous", np.arange(len(member.cohort.samples), dtype=float)) for member in members]
     for member, rows in zip(members, numbers, strict=True):
         if outcome_shortage(rows, member.cohort):
-            raise InputError(f'Cohort "{member.name}" has too few patients to be standardised. Take its row out.')
+            raise InputError(
+                f'Cohort "{member.name}" has too few patients to be standardised. Remove its row from the table of'
+                " cohorts."
+            )
     return _family(members, numbers, settings, runner, journal)
 
 

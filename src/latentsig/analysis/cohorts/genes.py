@@ -110,7 +110,7 @@ def with_common_names(members: Sequence[Member]) -> list[Member]:
         cohort = _renamed(member.cohort, [names[key] for key in own], symbol_of)
         if merged := len(own) - len(cohort.genes):
             how = "summed" if cohort.scale == "counts" else "averaged"
-            member.journal.note(f"Ids of one gene were {how}, which leaves {merged:,} fewer.")
+            member.journal.note(f"Several ids of the same gene were {how}, which leaves {merged:,} fewer.")
         renamed.append(replace(member, cohort=cohort))
     return renamed
 
@@ -133,6 +133,6 @@ def strangers(members: Sequence[Member], shared: SharedGenes) -> list[str]:
 def require_shared_genes(members: Sequence[Member], shared: SharedGenes) -> None:
     if texts := strangers(members, shared):
         raise InputError(
-            f"{' '.join(texts[:3])} Give a cohort of probes its platform's file, in an annotation column of the table"
-            " of cohorts."
+            f"{' '.join(texts[:3])} If a cohort's ids are probes, name its platform file in the annotation column of"
+            " the table of cohorts."
         )

@@ -16,13 +16,12 @@ from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples, naming_cohort
 from latentsig.core.journal import Input, Journal
 from latentsig.core.parallel import Runner
+from latentsig.core.phrases import count
 from latentsig.io.samples.columns import Clinical
 
 _Result = TypeVar("_Result")
 
 _FEWEST_PATIENTS = 4
-# What is decided in every run. Said once a cohort, it would bury the rest.
-_ROUTINE = ("each as a different patient", "sample(s) were scored", "Values are taken as", "samples are matched on")
 
 
 @dataclass(frozen=True)
@@ -62,12 +61,15 @@ def outcome_shortage(outcome: Trait, cohort: Cohort) -> str | None:
     if enough:
         return None
     held = kind.describe_values(patients) if len(rows) else "no values"
-    return f'"{outcome.name}" has {held}, in {len(patients.values)} patient(s), so nothing can be compared within it'
+    return (
+        f'"{outcome.name}" has {held}, in {count(len(patients.values), "patient")}, so nothing can be compared'
+        " within it"
+    )
 
 
 def require_outcome(outcome: Trait, cohort: Cohort) -> None:
     if problem := outcome_shortage(outcome, cohort):
-        raise InputError(f"{problem}. Check its levels, or take its row out of the table of cohorts.")
+        raise InputError(f"{problem}. Check its levels, or remove its row from the table of cohorts.")
 
 
 def stacked_outcome(outcomes: Sequence[Trait], name: str) -> Trait:
@@ -101,7 +103,8 @@ def _told_apart(entry: Input, member: Member) -> Input:
 
 
 def gather_journals(members: Sequence[Member], journal: Journal) -> None:
-    """Enter in the run's journal what the cohorts' own hold. Routine decisions are left among the notes."""
+    """Enter in the run's journal what the cohorts' own hold. Routine decisions are left among the notes, since
+    once for each cohort they would bury the rest."""
     for member in members:
         journal.absorb(Journal([_told_apart(entry, member) for entry in member.journal.inputs]))
     for text in _attributed(members, lambda own: own.notes):
@@ -111,8 +114,7 @@ def gather_journals(members: Sequence[Member], journal: Journal) -> None:
         by_scale[member.cohort.scale].append(member.name)
     scales = "; ".join(f"{scale} in {examples(names, 12)}" for scale, names in by_scale.items())
     journal.decide(f"Values are taken as {scales}. A scale column in the table of cohorts overrides this.")
-    for text in _attributed(members, lambda own: own.decisions):
-        if not any(words in text for words in _ROUTINE):
-            journal.decide(text)
+    for text in _attributed(members, lambda own: [one for one in own.decisions if one not in own.routine]):
+        journal.decide(text)
     for text in _attributed(members, lambda own: own.cautions):
         journal.caution(text)

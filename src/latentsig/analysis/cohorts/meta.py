@@ -71,7 +71,9 @@ class MetaAnalysis:
     def cautions(self) -> list[str]:
         if len(self.cohorts) >= FEWEST_FOR_HETEROGENEITY:
             return []
-        return ["With two cohorts, a gene's I\u00b2 rests on one difference, and says little of how cohorts differ."]
+        return [
+            "With two cohorts, a gene's I\u00b2 rests on a single difference, so it says little about heterogeneity."
+        ]
 
     def find(self, gene: str) -> int:
         """The strongest test of a gene, by its id, its symbol or a former symbol."""

@@ -17,6 +17,7 @@ from latentsig.core.errors import InputError, examples
 from latentsig.core.fitted import Normaliser
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
+from latentsig.core.phrases import count
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.io.samples.patients import patient_ids
 from latentsig.preprocess.normalise import fit_and_normalise, normalise
@@ -172,13 +173,13 @@ def counted_once(
         others = examples(sorted(set(pairs["cohort"])))
         listed = examples(pairs["other_sample"] + " ~ " + pairs["sample"], 3)
         found = (
-            f"{len(outcome.known) - len(rest.known)} sample(s) of {member.name} are of patients who are also in"
+            f"{member.name} has {count(len(outcome.known) - len(rest.known), 'sample')} from patients who are also in"
             f" {others}"
         )
         if outcome_shortage(rest, member.cohort):
             journal.caution(f"{found} ({listed}). Too little is left of {member.name}, so it is left out.")
         else:
-            journal.decide(f"{found} ({listed}), and count only there. shared_patients.tsv lists them.")
+            journal.decide(f"{found} ({listed}). Those patients count only there, and shared_patients.tsv lists them.")
             kept[member.name] = rest
     if len(kept) < 2:
         raise InputError(

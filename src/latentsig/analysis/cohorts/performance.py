@@ -109,8 +109,9 @@ class AcrossCohorts:
                 texts.append(f"{row.cohort} disagrees with the rest: the score does {row.flag} there ({found}).")
         if self.prediction is None:
             texts.append(
-                f"With only {examples(self.table['cohort'])}, how much cohorts differ cannot be estimated: there is no"
-                " I\u00b2 and no prediction interval for another cohort. The interval describes these alone."
+                f"With only {examples(self.table['cohort'])}, heterogeneity between cohorts cannot be estimated: there"
+                " is no I\u00b2 and no prediction interval for another cohort. The confidence interval describes only"
+                " these cohorts."
             )
         return texts
 

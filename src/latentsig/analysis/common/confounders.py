@@ -63,7 +63,7 @@ class Suspect:
 
 
 def indicators(column: Trait) -> Array:
-    """One column a level, with one for "missing"."""
+    """One column per level, with one for "missing"."""
     codes = np.nan_to_num(column.values, nan=-np.inf)
     return (codes[:, None] == np.unique(codes)).astype(float)
 
@@ -114,8 +114,8 @@ def announce(suspects: Sequence[Suspect], outcome: Trait, journal: Journal) -> N
             journal.note(f"The samples' {suspect.column.name} {strength}.")
         elif suspect.column.role == "technical":
             journal.caution(
-                f'The technical column "{suspect.column.name}" {strength}, so expression may follow that and not'
-                " biology."
+                f'The technical column "{suspect.column.name}" {strength}, so differences in expression may be'
+                " technical and not biological."
             )
 
 

@@ -42,7 +42,7 @@ def covariate_matrix(covariates: Sequence[Trait], outcome: Trait) -> Array | Non
             counts = examples((f"{level} ({count})" for level, count in trait.counts.items() if count), 8)
             detail = f" ({counts})" if counts else ""
             raise InputError(
-                f'The covariate "{trait.name}" determines the outcome "{outcome.name}" in all {len(known)} samples'
-                f"{detail}, so the two cannot be told apart. Leave it out."
+                f'The covariate "{trait.name}" determines the outcome "{outcome.name}" in all {len(known)}'
+                f" samples{detail}, so their effects cannot be separated. Leave it out."
             )
     return np.hstack([columns_of(trait) for trait in covariates]) if covariates else None

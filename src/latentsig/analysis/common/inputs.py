@@ -63,8 +63,8 @@ def batch_of(clinical: Clinical, name: str | None) -> Trait | None:
     batch = clinical.trait(name, categorical=True)
     if len(batch.levels) > max(_FEW_BATCHES, len(batch.known) / 2):
         raise InputError(
-            f'{clinical.name}: "{batch.name}" has {len(batch.levels)} values for {len(batch.known)} samples, which are '
-            "not batches. Name a patient column with --group, and a numeric one with --covariates."
+            f'{clinical.name}: "{batch.name}" has {len(batch.levels)} values for {len(batch.known)} samples, which is'
+            " too many for batches. Name a patient column with --group, and a numeric one with --covariates."
         )
     return batch
 

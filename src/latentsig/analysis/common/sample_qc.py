@@ -13,6 +13,7 @@ from latentsig.core.arrays import Array, blocks, largest
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import agreeing, count
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.models.linear import standardise
 from latentsig.stats.structure import outlier_scores
@@ -122,19 +123,20 @@ def find_patients(
     copies = find_copies(profiles, outcome)
     apart = copies[groups[copies[:, 0]] != groups[copies[:, 1]]]
     listed = examples(map(" ~ ".join, cohort.samples[apart]), 3)
-    found = f"{len(apart)} pair(s) of samples are nearly identical ({listed})"
+    found = f"{count(len(apart), 'pair')} of samples {agreeing(len(apart), 'is', 'are')} nearly identical ({listed})"
     if len(apart) and cohort.group_column is not None:
         journal.caution(f'{found}, though "{cohort.group_column}" gives them to different patients. Check their ids.')
     elif len(apart) and len(apart) <= tolerated * len(groups):
         journal.caution(
-            f"{found}. So few barely move a test, and they count as different patients; --group joins them."
+            f"{found}. So few pairs barely affect the tests, so they are counted as different patients. Use --group to"
+            " join them."
         )
     elif len(apart):
         groups = joined(groups, apart)
         origins.append(f"nearly identical profiles ({listed})")
 
     cohort = replace(cohort, groups=groups, grouped_by=" and ".join(origins))
-    journal.decide(cohort.describe_patients())
+    journal.decide(cohort.describe_patients(), routine=not cohort.has_repeated_patients)
     return Screened(cohort, profiles, names, copies)
 
 
@@ -151,5 +153,5 @@ def screen_samples(
     outliers = outliers_in(cohort, profiles.x)
     if len(outliers):
         named = examples((f"{row.sample} ({row.finding})" for row in outliers.itertuples()), 10)
-        journal.caution(f"These samples are outliers, and were kept: {named}. Check that they did not fail.")
+        journal.caution(f"These samples are outliers, but were kept: {named}. Check that they passed quality control.")
     return find_patients(cohort, profiles, columns, outcome, journal, tolerated)

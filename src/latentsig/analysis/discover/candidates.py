@@ -110,7 +110,9 @@ def rank_genes(training: TrainingSet, targets: Array, recipe: Recipe, seed: int)
     by_t = tests.strongest(training.eligible, min(recipe.candidates.by_t, int(training.eligible.sum())))
     genes = np.unique(np.concatenate([*by_unit, by_t]))
     if not len(genes):
-        raise InputError("No gene is a candidate. Raise candidates.by_t or lower units.min_variance in a recipe file.")
+        raise InputError(
+            "No candidate gene was found. Raise candidates.by_t or lower units.min_variance in a recipe file."
+        )
 
     candidates = CandidateGenes(training.data.x.take(genes, axis=1), targets, tests.explained[genes])
     importance = combined_importance(candidates, recipe.ranking, seed)

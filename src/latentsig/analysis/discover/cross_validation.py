@@ -76,8 +76,8 @@ class CrossValidation:
 
 
 def repeated_folds(study: Study) -> list[Array]:
-    """One partition a repeat: each sample's fold. Several cohorts are left out one by one or, where they are many, the
-    nulls leave out a block of them at a time."""
+    """One partition per repeat: each sample's fold. Several cohorts are left out one by one or, where they are many,
+    the nulls leave out a block of them at a time."""
     settings = study.recipe.evaluation
     cohorts = study.outcome.cohorts
     if cohorts is not None:

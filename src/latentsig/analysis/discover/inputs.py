@@ -66,7 +66,10 @@ def _measured_everywhere(cohort: Cohort, platforms: tuple[Cohort, ...]) -> Array
         return None
     measured = np.all([measured_in(cohort, other) for other in platforms], axis=0)
     if not measured.any():
-        raise InputError(f"No gene is in all of {examples(other.source for other in platforms)}. Give fewer of them.")
+        raise InputError(
+            f"No gene is in all of {examples(other.source for other in platforms)}. Give fewer matrices with"
+            " --measured-in."
+        )
     return measured
 
 

@@ -75,7 +75,8 @@ def interpret(
     top_gene_enrichment = enrich_lists(proposed, labels[latent.columns], knowledge.collections, recipe)
     if gene_enrichment is None:
         journal.note(
-            "No gene set covers these genes, so there is no pathway analysis. --annotation gives them symbols."
+            "No gene set covers these genes, so there is no pathway analysis. Give --annotation to supply their gene"
+            " symbols."
         )
 
     network = None

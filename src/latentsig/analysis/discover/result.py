@@ -259,8 +259,8 @@ class Discovery(AnalysisResult):
     @property
     def cautions(self) -> list[str]:
         texts = [
-            f'Within the levels of "{name}", the score no longer predicts "{self.outcome.name}", so the genes may'
-            f' mark only that. --covariates "{name}" makes it part of the verdict.'
+            f'Within the levels of "{name}", the score no longer predicts "{self.outcome.name}", so the genes may only'
+            f' be markers of that column. --covariates "{name}" makes it part of the verdict.'
             for name in self.confounding.clinical
         ]
         if self.pooling:
@@ -270,8 +270,8 @@ class Discovery(AnalysisResult):
         performance = self.performance
         if performance.low <= performance.chance:
             texts.append(
-                f"The 95% interval ({performance.low:.2f} to {performance.high:.2f}) includes chance, so the strength"
-                " is uncertain."
+                f"The 95% interval ({performance.low:.2f} to {performance.high:.2f}) includes chance, so the size of"
+                " the effect is uncertain."
             )
         stability = (self.formula.table if self.pooling else self.signature)["stability"].median()
         if stability < _STABLE_SHARE_OF_FOLDS:

@@ -72,7 +72,8 @@ def project_samples(model: UnitModel, cohort: Cohort, adapt: bool, recipe: Recip
     if share < COVERAGE_FLOOR:
         raise InputError(
             f"{cohort.source} has {measured.any(axis=0).sum():,} of the units' {measured.shape[1]:,} genes, with"
-            f" {share:.0%} of their weight; the floor is {COVERAGE_FLOOR:.0%}. Give --annotation if the ids are probes."
+            f" {share:.0%} of their weight, and at least {COVERAGE_FLOOR:.0%} is needed. Give --annotation if the ids"
+            " are probes."
         )
     if model.cohorts and not adapt:
         raise InputError(
@@ -82,7 +83,7 @@ def project_samples(model: UnitModel, cohort: Cohort, adapt: bool, recipe: Recip
         x = adapted_inputs(model, aligned, cohort, recipe.preprocess)
     else:
         x = stored_inputs(model, aligned, None)
-        caution_about(journal, cohort.samples, aligned.distances > FAR, "are far from the training data")
+        caution_about(journal, cohort.samples, aligned.distances > FAR, "lay far from the training data")
 
     coverage = _unit_coverage(model, measured)
     names = [f"H{unit + 1}" for unit in range(len(model.names))]

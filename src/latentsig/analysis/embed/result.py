@@ -77,7 +77,9 @@ class Embedding(AnalysisResult):
     @property
     def cautions(self) -> list[str]:
         if self.unit_summary["recurrence"].isna().all():
-            return ["There are too few patients to split in two, so no unit could be checked in other patients."]
+            return [
+                "There are too few patients to split into halves, so the units could not be checked in other patients."
+            ]
         return []
 
     @property

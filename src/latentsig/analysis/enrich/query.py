@@ -12,6 +12,7 @@ from latentsig.core.cohort import GeneSets
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
+from latentsig.core.phrases import count
 from latentsig.core.recipe import Recipe
 from latentsig.io.knowledge.annotation import Annotation
 
@@ -53,12 +54,12 @@ def over_representation(
 ) -> Enrichment | None:
     if background is None:
         journal.caution(
-            "No --background was given, so all genes in the sets stand in for the measured ones. That favours sets that"
-            " the tissue expresses."
+            "No --background was given, so all genes in the sets are used as the background. This favours sets that"
+            " are expressed in the tissue."
         )
         background = annotated_genes(collections)
     if outside := sorted(set(labels) - set(background)):
-        journal.note(f"Left out {len(outside)} listed gene(s) that the background lacks: {examples(outside)}.")
+        journal.note(f"Left out {count(len(outside), 'listed gene')} that the background lacks: {examples(outside)}.")
     found = enrich_lists({"genes": labels}, background, collections, recipe)
     if found:
         _note_untested(collections, found, journal)
@@ -71,6 +72,6 @@ def nothing_to_test(name: str, genes: list[str] | pd.DataFrame, recipe: Recipe) 
     ids = genes if isinstance(genes, list) else genes.index
     smallest = limits.min_size_for_lists if isinstance(genes, list) else limits.min_size
     return InputError(
-        f"{name}: its genes ({examples(ids)}) meet no set of {smallest} to {limits.max_size} known genes. Give"
+        f"{name}: its genes ({examples(ids)}) overlap no set of {smallest} to {limits.max_size} known genes. Give"
         " --annotation if they are probes, or lower --min-size."
     )

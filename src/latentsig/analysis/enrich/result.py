@@ -9,8 +9,8 @@ from latentsig.analysis.common.result import AnalysisResult, Tables, significant
 from latentsig.core.arrays import Array
 
 CO_EXPRESSION = (
-    "These p-values treat genes as independent, and genes of one pathway are not. Read the sets as annotation, not as"
-    " tests."
+    "These p-values assume that genes are independent, but the genes of a pathway are correlated. Read the sets as"
+    " annotation, not as tests."
 )
 
 

@@ -25,7 +25,7 @@ class ClinicalUse:
         if self.horizon is not None and not kind.risk_groups:
             raise InputError(f"--horizon is for survival, and this outcome is {kind.name}. Leave it out.")
         if self.horizon is not None and not 0 < self.horizon < np.inf:
-            raise InputError(f"--horizon must be a time above 0, not {self.horizon:g}.")
+            raise InputError(f"--horizon must be a positive time, not {self.horizon:g}.")
         if self.prevalence is not None and not kind.has_two_levels:
             raise InputError(f"--prevalence is for two classes, and this outcome is {kind.name}. Leave it out.")
         if self.prevalence is not None and not 0 < self.prevalence < 1:

@@ -19,6 +19,7 @@ from latentsig.core.arrays import sample_rows
 from latentsig.core.cohort import Trait
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
+from latentsig.core.phrases import count
 from latentsig.core.recipe import Recipe
 from latentsig.genes.identifiers import id_type
 from latentsig.io.samples.levels import level_key
@@ -58,8 +59,9 @@ class FamilyInspection(AnalysisResult):
     def cautions(self) -> list[str]:
         by_pair = self.shared_patients.groupby(["cohort", "other_cohort"])["other_sample"].nunique()
         overlaps = [
-            f"{count} sample(s) of {second} are of patients who are also in {first}. An analysis counts them once."
-            for (first, second), count in by_pair.items()
+            f"{second} has {count(shared, 'sample')} from patients who are also in {first}. An analysis counts them"
+            " once."
+            for (first, second), shared in by_pair.items()
         ]
         return [*self.strangers, *overlaps]
 

@@ -121,8 +121,8 @@ def place_in_network(
     found = explore_network(lists, edges, recipe)
     if found is None:
         raise InputError(
-            f"None of the genes ({examples(genes)}) is in the network, which has"
-            f" {examples(edges['gene1'].unique())}. Give --annotation if they are probes. STRING has proteins only."
+            f"None of the genes ({examples(genes)}) is in the network, which has {examples(edges['gene1'].unique())}."
+            " Give --annotation if they are probes. STRING covers only protein-coding genes."
         )
     if compared is not None and found.comparison.empty:
         journal.caution("None of the genes in --compare is in the network, so nothing was compared.")

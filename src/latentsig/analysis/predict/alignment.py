@@ -138,8 +138,8 @@ def _require_whole_profiles(aligned: Aligned, cohort: Cohort, adapted: bool) -> 
         measured = int((~np.isnan(aligned.values).all(axis=0)).sum())
         raise InputError(
             f"{cohort.source} has only {measured:,} of the {len(fitted.kept):,} genes against which this signature"
-            " normalises a sample, and its own genes cannot stand in for those. Give the whole profile; or discover"
-            " again on a matrix of only the genes that the panel measures."
+            " normalises a sample, and the signature's own genes cannot replace them. Give the whole profile, or run"
+            " discover again on a matrix of only the genes that the panel measures."
         )
 
 
@@ -149,7 +149,8 @@ def decide_adaptation(aligned: Aligned, cohort: Cohort, adapt: bool | None, jour
     _require_whole_profiles(aligned, cohort, adapted)
     if adapted:
         journal.decide(
-            "Each gene was standardised within the new cohort, so scores assume a case mix like the training one's."
+            "Each gene was standardised within the new cohort, so scores assume a case mix like that of the training"
+            " cohort."
         )
     elif aligned.mismatch:
         raise InputError(

@@ -13,6 +13,7 @@ from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.core.signature import COVERAGE_FLOOR, GeneWeights, Signature
 
 _UNVALIDATED = ("none", "confounded", "untested")
@@ -45,17 +46,18 @@ def require_coverage(signature: Signature, coverage: Coverage, applied: AppliedF
         "" if applied is None else f" Of the formula's {len(applied.found)} genes it has {applied.found.sum()}."
     )
     raise InputError(
-        f"{cohort.source} has {found.sum()} of the signature's {len(found)} genes, with {share:.0%} of its importance;"
-        f" the floor is {COVERAGE_FLOOR:.0%}. Missing: {examples(signature.genes[~found])}.{of_formula} Give"
-        " --annotation if the ids are probes, or discover again with --measured-in this file."
+        f"{cohort.source} has {found.sum()} of the signature's {len(found)} genes, with {share:.0%} of its importance,"
+        f" and at least {COVERAGE_FLOOR:.0%} is needed. The missing genes are"
+        f" {examples(signature.genes[~found])}.{of_formula} Give --annotation if the ids are probes, or discover again"
+        " with --measured-in this file."
     )
 
 
 def too_few_genes(cohort: Cohort, genes: Array, found: Array) -> InputError:
     return InputError(
         f"{cohort.source} has {found.sum()} of the formula's {len(found)} genes. It needs {COVERAGE_FLOOR:.0%} of the"
-        f" weight, with genes of each sign. Missing: {examples(genes[~found])}. Give --annotation if the ids are"
-        " probes."
+        f" weight, with genes of each sign. The missing genes are {examples(genes[~found])}. Give --annotation if the"
+        " ids are probes."
     )
 
 
@@ -104,15 +106,16 @@ def find_training_samples(signature: Signature, aligned: Aligned) -> Array:
 
 
 def caution_about(journal: Journal, samples: Array, flags: Array, finding: str) -> None:
+    """The `finding` is in the past tense, which reads alike for one sample and for many."""
     if flags.any():
-        journal.caution(f"{flags.sum()} of {len(flags)} sample(s) {finding}: {examples(samples[flags])}.")
+        journal.caution(f"{flags.sum()} of {count(len(flags), 'sample')} {finding}: {examples(samples[flags])}.")
 
 
 def caution_unadapted(
     signature: Signature, distances: Array, samples: Array, batch: Trait | None, journal: Journal
 ) -> None:
     """Say where the model's stored normalisation may not fit: distant samples, and batches that it cannot correct."""
-    caution_about(journal, samples, distances > FAR, "are far from the training data")
+    caution_about(journal, samples, distances > FAR, "lay far from the training data")
     corrected = signature.reference.batches
     if batch is not None:
         if unseen := [level for level in batch.levels if level not in corrected]:
@@ -135,8 +138,8 @@ def caution_shared_shift(signature: Signature, departures: Array, journal: Journ
     by_chance = 1 / len(departures) + np.pi / 2 / len(signature.fingerprints)
     if shared > own * (2 * by_chance + _SHIFT_SHARE):
         journal.caution(
-            "These samples share a small shift from the training levels, which can skew the calls though not their"
-            " order. If they come from another laboratory, anchor the cut with --controls."
+            "These samples share a small shift from the training levels, which can bias the calls, though not the"
+            " order of the scores. If they come from another laboratory, anchor the cut with --controls."
         )
 
 

@@ -58,9 +58,9 @@ def _the_model(found: NewCohort, adapt: bool | None, journal: Journal) -> Choice
 
 
 def _the_formula(found: NewCohort, reason: str, journal: Journal, adapted: bool = False) -> Choice:
-    journal.decide(f"Scored by the formula, because {reason}.")
+    journal.decide(f"The samples were scored by the formula, because {reason}.")
     if adapted:
-        journal.decide("The cohort's mean stands for the training mean, so calls assume a similar case mix.")
+        journal.decide("The cohort's mean is aligned with the training mean, so calls assume a similar case mix.")
     return found.everyone(by_formula=True, adapted=adapted)
 
 
@@ -84,14 +84,14 @@ def _adapting(found: NewCohort, applied: AppliedFormula, asked: bool, journal: J
     require_enough_to_adapt(found.cohort)
     if is_lopsided(applied):
         journal.decide(
-            f"Scored by the formula, because {_LOPSIDED}. If the mix is like that of training, give --score model;"
-            " --controls would settle it."
+            f"The samples were scored by the formula, because {_LOPSIDED}. If the mix is like that of training, give"
+            " --score model; --controls would resolve the doubt."
         )
         return found.everyone(by_formula=True)
     reason = "--score says so" if asked else _against_the_model(found, applied, adapted=True)
     if reason:
         return _the_formula(found, reason, journal, adapted=True)
-    journal.decide("Scored by the model, because --adapt brings this cohort to the training levels.")
+    journal.decide("The samples were scored by the model, because --adapt brings this cohort to the training levels.")
     return _the_model(found, True, journal)
 
 
@@ -115,7 +115,7 @@ def _sample_by_sample(found: NewCohort, applied: AppliedFormula, journal: Journa
             f" {examples(found.cohort.samples[by_formula])}. The model scores the rest; --score chooses one for all."
         )
     else:
-        journal.decide("Scored by the model, because these profiles are like the training data.")
+        journal.decide("The samples were scored by the model, because these profiles are like the training data.")
     caution_shared_shift(found.signature, aligned.stable_departures[~by_formula], journal)
     return Choice(by_formula, adapted=False)
 

@@ -10,6 +10,7 @@ from latentsig.analysis.evidence.inputs import ClinicalUse
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
+from latentsig.core.phrases import count
 from latentsig.core.signature import GeneWeights, Signature
 from latentsig.io.cohorts import condition_of
 from latentsig.io.samples.columns import Clinical, Names, listed
@@ -91,7 +92,9 @@ def controls_for(model: Signature, clinical: Clinical, condition: str | None) ->
     if value in model.levels[1:]:
         raise InputError(f'--controls must name samples that are "{model.levels[0]}", not "{value}".')
     controls = clinical.matches(column, value)
-    clinical.journal.decide(f'{controls.sum()} sample(s) with {column}={value} stand for "{model.levels[0]}".')
+    clinical.journal.decide(
+        f'The cut is anchored on {count(controls.sum(), "sample")} with {column}={value}, taken as "{model.levels[0]}".'
+    )
     return controls
 
 
@@ -111,7 +114,8 @@ def judged_by_one_score(outcome: Trait) -> Trait:
     kind = kind_of(outcome)
     if kind.is_nominal:
         raise InputError(
-            f'One score cannot tell the {len(outcome.levels)} classes of "{outcome.name}" apart. Name two in --levels.'
+            f'A single score cannot separate the {len(outcome.levels)} classes of "{outcome.name}". Name two in'
+            " --levels."
         )
     return replace(outcome, kind="ordered") if kind.is_quantity else outcome
 

@@ -21,11 +21,11 @@ def _describe_level(table: GeneWeights, cohort: Cohort, journal: Journal) -> Non
     if sums_to_zero(table):
         return
     if shows_depth(cohort):
-        journal.decide("The weights do not sum to zero, so counts were turned into counts a million first.")
+        journal.decide("The weights do not sum to zero, so counts were turned into counts per million first.")
     elif cohort.scale in ("counts", "ct"):
         journal.caution(
-            "The weights do not sum to zero, and these values are not normalised, so a score also follows the amount"
-            " of the sample. Add reference genes with weights that bring the sum to zero."
+            "The weights do not sum to zero, and these values are not normalised, so a score also depends on the"
+            " amount of input RNA. Add reference genes with weights that bring the sum to zero."
         )
 
 
@@ -38,7 +38,7 @@ def predict_published(
     if not has_score.any():
         raise too_few_genes(cohort, table.genes, applied.found)
     _describe_level(table, cohort, journal)
-    caution_about(journal, cohort.samples, ~has_score, "lack most of the signature's genes")
+    caution_about(journal, cohort.samples, ~has_score, "lacked most of the signature's genes")
 
     validation = None
     in_training = np.zeros(len(sums), bool)

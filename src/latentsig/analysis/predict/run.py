@@ -62,8 +62,8 @@ def _caution_formula(applied: AppliedFormula, anchor: Anchor, request: Request, 
         whose = "These values are" if applied.centred else "The training values were"
         remedy = "--controls or --adapt" if len(applied.formula.level_means) else "--adapt"
         journal.caution(
-            f"{whose} centred, as two-colour ratios and z-scores are, so a level means nothing and the formula only"
-            f" ranks the samples. For calls, give {remedy}."
+            f"{whose} centred, as two-colour ratios and z-scores are, so absolute expression is unknown and the"
+            f" formula only ranks the samples. For calls, give {remedy}."
         )
 
 
@@ -130,9 +130,9 @@ def predict(
     scores = _score_table(new, choice, scored, unlike, in_training)
     has_score = np.asarray(~np.isnan(scored.predictions).any(axis=1))
     findings = {
-        "were in the training set, so their scores prove nothing": in_training,
-        "lack most of the signature's genes": (scores["coverage"].to_numpy() < COVERAGE_FLOOR) | ~has_score,
-        f"are {_UNLIKE} of every class, so their scores mean little": unlike,
+        "had been in the training set, and such scores validate nothing": in_training,
+        "lacked most of the signature's genes": (scores["coverage"].to_numpy() < COVERAGE_FLOOR) | ~has_score,
+        f"looked {_UNLIKE} of every class, and such scores mean little": unlike,
     }
     for finding, flags in findings.items():
         checks.caution_about(journal, cohort.samples, flags, finding)

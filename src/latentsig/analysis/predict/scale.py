@@ -119,8 +119,8 @@ def _panel_is_logged(signature: Saved, cohort: Cohort, profiles: _Profiles) -> b
     if could_be_ct(float(np.median(profiles.values))):
         return True
     raise InputError(
-        f"{cohort.source}: these {len(cohort.genes)} genes' values could be logged or not. Say which with --scale log"
-        " or --scale linear."
+        f"{cohort.source}: these {len(cohort.genes)} genes' values could be on a log or a linear scale. Say which with"
+        " --scale log or --scale linear."
     )
 
 
@@ -153,8 +153,8 @@ def require_rising(signature: Saved, cohort: Cohort) -> None:
         return
     cause, remedy = ("as logs taken for Ct do", "log") if cohort.scale == "ct" else ("as Ct values do", "ct")
     raise InputError(
-        f"{cohort.source}: with --scale {cohort.scale}, the strongest genes of training come out weakest, {cause}."
-        f" Give --scale {remedy}."
+        f"{cohort.source}: with --scale {cohort.scale}, the most highly expressed genes of training come out lowest,"
+        f" {cause}. Give --scale {remedy}."
     )
 
 

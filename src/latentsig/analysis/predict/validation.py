@@ -24,6 +24,7 @@ from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
+from latentsig.core.phrases import agreeing, count
 from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import generator
 from latentsig.core.signature import RiskCurve, Signature
@@ -49,7 +50,7 @@ def validation_set(
 ) -> ValidationSet | None:
     outcome = request.outcome
     if outcome is None:
-        journal.decide(f"{scored.sum():,} sample(s) were scored.")
+        journal.decide(f"{count(scored.sum(), 'sample')} {agreeing(scored.sum(), 'was', 'were')} scored.", routine=True)
         return None
     training_patient = np.isin(cohort.groups, cohort.groups[in_training])
     rows = outcome.known[(scored & ~training_patient)[outcome.known]]
@@ -59,7 +60,7 @@ def validation_set(
     cohort = cohort.take(rows)
     outcome = outcome.take(rows)
     if len(rows) < _FEWEST_TO_COMPARE:
-        journal.decide(cohort.describe_patients())
+        journal.decide(cohort.describe_patients(), routine=not cohort.has_repeated_patients)
     else:
         columns = [column.take(rows) for column in request.others]
         cohort = find_patients(cohort, overview(cohort, recipe.preprocess), columns, outcome, journal).cohort

@@ -128,5 +128,6 @@ def require_units(variances: Array, settings: UnitSettings) -> None:
         raise InputError(
             f"No unit varies: the largest variance is {variances.max():.2g}, and units.min_variance is"
             f" {settings.min_variance:g}. Lower that setting in a recipe file. Under the published recipe this is"
-            " usual, since each gene's mean level swamps its variation; --recipe default centres the genes."
+            " usual, because the differences between genes' means dwarf the variation within a gene; --recipe default"
+            " centres the genes."
         )

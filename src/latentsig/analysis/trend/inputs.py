@@ -30,7 +30,7 @@ class TrendBrief:
 def check_order(levels: Names, kind: str | None) -> None:
     """Refuse levels in an order that their names deny, unless `kind` insists on it."""
     if kind is None:
-        require_evident_order(listed(levels), "keep yours with --kind ordered")
+        require_evident_order(listed(levels), "keep your order with --kind ordered")
     else:
         choose("--kind", kind, ["ordered"])
 

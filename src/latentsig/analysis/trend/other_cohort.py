@@ -29,7 +29,9 @@ def compare_present_stages(
             f" {counted}."
         )
     if (sizes[~present] > 0).any():
-        clinical.journal.decide(f"Left out a stage with one patient: {examples(levels[~present & (sizes > 0)])}.")
+        clinical.journal.decide(
+            f"These stages have only one patient, and were left out: {examples(levels[~present & (sizes > 0)])}."
+        )
     codes = np.append(np.where(present, present.cumsum() - 1, np.nan), np.nan)
     own = replace(stage, values=codes[stage.codes], levels=tuple(levels[present]))
     return comparison_of(cohort, clinical, own, named, recipe), present

@@ -36,7 +36,7 @@ from latentsig.stats.monotone import Weigh, disease_slope, progression
 
 _FEWEST_COHORTS = 2
 _FEWEST_DF = 3
-_SLOPE_LABEL = "Change a stage, in SDs of the gene"
+_SLOPE_LABEL = "Change per stage, in SDs of the gene"
 # Two cohorts each help to choose the genes that the other is tested on, so their agreement counts twice.
 _REUSE = 2
 

@@ -39,13 +39,13 @@ def associate(
     Parameters
     ----------
     units
-        A table of samples x units.
+        A table with one row per sample and one column per unit.
     traits
         The clinical columns to test.
     min_variance
-        Leave out units that vary less. Default: 0.001.
+        Leave out units whose variance is below this. Default: 0.001.
     min_correlation
-        The |Spearman| of the positive and negative sets. Default: 0.65.
+        The absolute Spearman correlation that puts a unit in the positive or negative set. Default: 0.65.
 
     Returns
     -------

@@ -25,7 +25,7 @@ def differential(
     covariates: o.Covariates = None,
     batch: o.Batch = None,
     ignore: o.Ignore = None,
-    variance_trend: Annotated[bool | None, Excludes("cohorts", "a meta-analysis moderates no variance")] = None,
+    variance_trend: Annotated[bool | None, Excludes("cohorts", "a meta-analysis does not moderate variances")] = None,
     forest: o.Forest = None,
     recipe: o.Recipe = o.DEFAULT_RECIPE,
     id_column: o.IdColumn = None,
@@ -47,12 +47,12 @@ def differential(
     Parameters
     ----------
     variance_trend
-        Let the prior variance follow the mean. Default: for linear values.
+        Let the prior variance depend on mean expression. This is the default for linear values.
 
     Returns
     -------
     DifferentialResult
-        `differential` has one row a tested gene, strongest first. Several cohorts also give `meta`.
+        `differential` has one row per tested gene, strongest first. Several cohorts also give `meta`.
 
     Examples
     --------

@@ -75,23 +75,23 @@ def discover(
     Parameters
     ----------
     kind
-        classes, ordered or continuous. Inferred otherwise.
+        The kind of outcome: classes, ordered or continuous. By default it is inferred.
     genes
-        Genes in the signature, or auto. Default: 50.
+        The number of genes in the signature, or auto. Default: 50.
     compare
-        Published signatures to set beside ours: a table of signature, gene and weight.
+        A table of published signatures to compare with, with the columns signature, gene and weight.
     repeats
-        Repeats of four-fold cross-validation. Default: 5.
+        The number of repeats of four-fold cross-validation. Default: 5.
     permutations
-        Shuffles of the outcome. Default: 99.
+        The number of permutations of the outcome. Default: 99.
     guide
-        Keep the units that follow this trait.
+        Keep the units that correlate with this trait.
     covariates
         Measure what the genes add to these columns, and adjust the hazard or odds ratio for them.
     measured_in
         Choose only genes that this matrix also has.
     measured_annotation
-        Gene symbols for `measured_in`.
+        The gene annotation of `measured_in`.
     edges
         A protein network to place the genes in.
 

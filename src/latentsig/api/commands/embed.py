@@ -58,17 +58,17 @@ def embed(
     Parameters
     ----------
     model
-        dae (denoising, the default) or vae (variational).
+        The autoencoder: dae (denoising, the default) or vae (variational).
     latent
-        The number of units. Chosen from the data otherwise.
+        The number of units. By default it is chosen from the data.
     tune
         Choose settings by held-out loss over a grid.
     batch
         Flag the units that follow this column.
     ignore
-        Columns not to check as patients or batches.
+        The columns that are not to be checked as patient ids or batches.
     clusters
-        Sample clusters to cut. Default: 3.
+        The number of clusters to divide the samples into. Default: 3.
 
     Returns
     -------

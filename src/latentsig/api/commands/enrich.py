@@ -42,13 +42,13 @@ def enrich(
     query
         A ranking (a .rnk file, a table of tests or of units' weights), or a gene list.
     background
-        For a list: the genes that were measured.
+        For a gene list, the genes that were measured.
     rank_by
-        For a table: the column that ranks the genes.
+        For a table, the column that ranks the genes.
     min_size
-        The smallest set. Default: 15 for a ranking, 5 for a list.
+        The size of the smallest set to test. Default: 15 for a ranking, 5 for a list.
     max_size
-        The largest set. Default: 500.
+        The size of the largest set to test. Default: 500.
 
     Returns
     -------

@@ -23,7 +23,7 @@ def fetch(
     force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> latentsig.FetchResult:
-    """Download public data. Uses the network.
+    """Download public data over the network.
 
     Several series also get a cohorts.tsv, in which to fill in each one's outcome column and levels.
 

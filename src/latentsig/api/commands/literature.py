@@ -25,7 +25,7 @@ def literature(
     force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> latentsig.LiteratureResult:
-    """Ask PubMed and Open Targets about genes. Uses the network.
+    """Look genes up in PubMed and Open Targets, over the network.
 
     Parameters
     ----------

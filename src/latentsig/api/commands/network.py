@@ -44,11 +44,11 @@ def network(
     edges
         A STRING export, its bulk links, or any edge list.
     compare
-        A second list whose centrality to compare.
+        A second gene list, whose centrality is compared with that of the first.
     channels
-        STRING evidence. Default: experimental,database.
+        The kinds of STRING evidence to use. Default: experimental,database.
     min_score
-        The lowest confidence, from 0 to 1. Default: 0.4.
+        The lowest confidence score to keep, from 0 to 1. Default: 0.4.
 
     Returns
     -------

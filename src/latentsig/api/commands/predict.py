@@ -58,17 +58,17 @@ def predict(
     outcome
         Measure performance against this column.
     levels
-        The names here for the levels of the signature, in its order.
+        This cohort's names for the signature's levels, in the signature's order.
     covariates
         Adjust the hazard or odds ratio for these columns.
     score
-        model or formula. By default, whole profiles like the training data get the model.
+        The score to use: model or formula. By default, whole profiles like the training data get the model.
     controls
         Anchor the cut on these known controls from the new laboratory.
     adapt
         Standardise within the new cohort, for another platform.
     signature_name
-        Which signature, if the table holds several.
+        The signature to use, if the table holds several.
 
     Returns
     -------

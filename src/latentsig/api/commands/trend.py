@@ -72,11 +72,11 @@ def trend(
     stage
         The column of ordered stages.
     levels
-        Three or more, baseline first; | merges levels.
+        Three or more stages, with the baseline first. Join levels with | to merge them.
     kind
-        ordered: keep `levels` in an order that their names deny.
+        Give ordered to keep `levels` in an order that their names contradict.
     biotype
-        Test only these genes, such as lncRNA.
+        Test only the genes of this biotype, such as lncRNA.
     targets
         A table of regulators and their targets.
     coexpression
@@ -88,15 +88,15 @@ def trend(
     validate
         A second cohort on which to test each gene and the stage model.
     validate_samples
-        Its sample table.
+        The second cohort's sample table.
     validate_stage
-        Its stage column, if named otherwise.
+        The second cohort's stage column, if it has another name.
     validate_levels
-        Its names for the levels, in the same order.
+        The second cohort's names for the levels, in the same order.
     validate_annotation
-        Its gene symbols.
+        The second cohort's gene annotation.
     validate_scale
-        Its scale. Inferred otherwise.
+        The second cohort's scale. By default it is inferred.
 
     Returns
     -------

@@ -168,6 +168,6 @@ def write_back(data: Any, key: str, by_sample: pd.DataFrame | None = None, by_ge
 def _aligned(frame: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
     partners = pair(list(names), list(frame.index))
     if not partners:
-        raise InputError("This AnnData object shares no id with the result. Give the one that was analysed.")
+        raise InputError("This AnnData object shares no ids with the result. Give the one that was analysed.")
     rows = [partners.get(name) for name in names]
     return frame.select_dtypes("number").reindex(rows).set_axis(names)

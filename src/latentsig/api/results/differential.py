@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class DifferentialResult(Result, Differential):
-    """`differential` has one row a tested gene, strongest first."""
+    """`differential` has one row per tested gene, strongest first."""
 
     def _page(self) -> Page:
         return differential_page(self, self.run.recipe)

@@ -170,9 +170,7 @@ def _parse(source: Any, journal: Journal) -> Annotation:
         else:
             table, transcripts = _read_table(name, read_table(path, journal))
     if table.empty:
-        raise InputError(
-            f"{name}: found no gene symbols in it. Give a GEO platform, a GTF or a table of id and symbol."
-        )
+        raise InputError(f"{name}: it holds no gene symbols. Give a GEO platform, a GTF or a table of id and symbol.")
     table = table.set_axis([stable_id(id_) for id_ in table.index])
     # Of an id's rows, one with a symbol is kept.
     table = table.sort_values("symbol", key=lambda symbols: symbols == "", kind="stable")

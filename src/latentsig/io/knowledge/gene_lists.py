@@ -10,6 +10,7 @@ import pandas as pd
 
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.genes.dates import repair_dates
 from latentsig.io.knowledge.rankings import ranking_columns, stated_column
 from latentsig.io.matrix.columns import ID_NAMES, SYMBOL_NAMES, repeated
@@ -33,7 +34,7 @@ def _table(name: str, rows: list[Row], journal: Journal) -> pd.DataFrame:
     """Ids and whatever stands beside them. These files often have no header."""
     rows = [row for row in rows if not is_remark(row)]
     if not rows:
-        raise InputError(f"{name}: it holds no genes. Give one gene a line.")
+        raise InputError(f"{name}: it holds no genes. Give one gene per line.")
     if 2 * sum(reach(row) > 1 for row in rows) <= len(rows):
         # Ids have no spaces, so a line with several words above them is a title.
         ids = [row[0] for row in rows if fold(row[0]) not in ID_NAMES and len(row[0].replace(" /// ", "").split()) == 1]
@@ -83,7 +84,7 @@ def _listed(name: str, table: pd.DataFrame, journal: Journal) -> list[str]:
         table = table[table["label"] == "progressive"]
     genes = [gene for gene in dict.fromkeys(_ids(table, journal)) if gene]
     if not genes:
-        raise InputError(f"{name}: it holds no genes. Give one gene a line.")
+        raise InputError(f"{name}: it holds no genes. Give one gene per line.")
     return genes
 
 
@@ -101,14 +102,13 @@ def _check_rankings(name: str, rankings: pd.DataFrame, journal: Journal) -> None
             )
         if values.nunique() < 2:
             raise InputError(
-                f'{name}: every score in "{column}" is the same, so it ranks nothing. Give a statistic such as t.'
+                f'{name}: every score in "{column}" is the same, so the genes cannot be ranked. Give a statistic such'
+                " as t."
             )
         if values.isna().any():
-            journal.note(f'Left out {values.isna().sum()} gene(s) without a score in "{column}".')
+            journal.note(f'Left out {count(values.isna().sum(), "gene")} without a score in "{column}".')
     if twice := repeated(list(rankings.index)):
-        journal.note(
-            f"{len(twice)} gene(s) are in the ranking more than once, and got their mean score: {examples(twice)}."
-        )
+        journal.note(f"The ranking repeats {count(len(twice), 'gene')}, whose scores were averaged: {examples(twice)}.")
 
 
 def read_genes(source: Any, journal: Journal, rank_by: str | None = None) -> list[str] | pd.DataFrame:

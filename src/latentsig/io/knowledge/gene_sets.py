@@ -42,7 +42,7 @@ def _gmt(path: Path, journal: Journal) -> dict[str, list[str]]:
             sets[name] = genes
     if not sets:
         raise InputError(
-            f"{path}: found no gene sets. A GMT line has a name, a description and then genes, between tabs."
+            f"{path}: found no gene sets. A GMT line has a name, a description and then genes, separated by tabs."
         )
     return sets
 

@@ -61,7 +61,8 @@ def _choose_filter(
     for channel in channels:
         if channel not in CHANNELS:
             raise InputError(
-                f'There is no channel "{channel}".{did_you_mean(channel, CHANNELS)} Known: {", ".join(CHANNELS)}.'
+                f'There is no channel "{channel}".{did_you_mean(channel, CHANNELS)} The choices are:'
+                f" {', '.join(CHANNELS)}."
             )
     if "combined" in channels and len(channels) > 1:
         raise InputError('--channels: "combined" already includes the others. Give it alone, or leave it out.')
@@ -133,7 +134,9 @@ def _bulk_links(path: Path, names: list[str], delimiter: str, applied: EdgeFilte
                     batch = batch.filter(_confident(scores, applied.min_score))
                 kept.append(np.column_stack(_arrays(batch, names[:2])))
     except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
-        raise InputError(f"{path}: not a whole STRING links file ({str(error)[:200]}). Download it again.") from None
+        raise InputError(
+            f"{path}: this is not a complete STRING links file ({str(error)[:200]}). Download it again."
+        ) from None
     lines = TextFile(record(tables[0], journal)).lines()
     symbol_of = dict(line.split("\t")[:2] for line in lines if "\t" in line)
     codes, proteins = pd.factorize(np.vstack(kept).ravel())

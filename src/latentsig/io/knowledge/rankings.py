@@ -28,8 +28,8 @@ def stated_column(name: str, columns: Sequence[str], rank_by: str) -> str:
     if not columns:
         raise InputError(f"{name}: it is a list of genes, with no column of numbers to rank. Leave out --rank-by.")
     raise InputError(
-        f'{name}: --rank-by is "{rank_by}", which is none of its columns of numbers.{did_you_mean(rank_by, columns)} '
-        f"It has: {examples(columns, 20)}."
+        f'{name}: --rank-by is "{rank_by}", which is not one of its numeric columns.{did_you_mean(rank_by, columns)}'
+        f" It has: {examples(columns, 20)}."
     )
 
 

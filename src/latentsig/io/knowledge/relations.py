@@ -8,6 +8,7 @@ import pandas as pd
 from latentsig.core.arrays import Array
 from latentsig.core.errors import InputError, did_you_mean, examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.genes.identifiers import to_labels, to_symbols
 from latentsig.io.knowledge.diseases import is_named
 from latentsig.io.matrix.columns import SYMBOL_NAMES
@@ -75,7 +76,9 @@ def _human_genes(name: str, table: pd.DataFrame, journal: Journal) -> pd.DataFra
                 f'{name}: for this disease, "{cells.name}" is always {examples(others)}. Give a table of human genes.'
             )
         if others:
-            journal.decide(f'Left out {left_out.sum():,} disease link(s) whose "{cells.name}" is {examples(others)}.')
+            journal.decide(
+                f'Left out {count(left_out.sum(), "disease link")} whose "{cells.name}" is {examples(others)}.'
+            )
         table = table[~left_out]
     return table
 

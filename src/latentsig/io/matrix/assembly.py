@@ -13,6 +13,7 @@ from latentsig.core.cohort import LAST_CYCLE, ScaleHint
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import in_background
+from latentsig.core.phrases import agreeing, count
 from latentsig.genes.dates import repair_dates
 from latentsig.io.matrix.grid import Grid, Piece
 from latentsig.io.matrix.scale import XENA_COUNTS, Scale, settle_scale
@@ -47,12 +48,12 @@ def _gene_order(name: str, ids: list[str], journal: Journal) -> tuple[Array, Arr
     ids = repair_dates(ids, journal)
     tallies = {id_ for id_ in ids if id_.lower().startswith(_TALLIES) or id_.lower() in TOTALS}
     if tallies:
-        journal.note(f"{Path(name).name}: these rows are tallies, not genes: {examples(sorted(tallies))}.")
+        journal.note(f"{Path(name).name}: these rows are summary counts, not genes: {examples(sorted(tallies))}.")
     order = sorted((i for i, id_ in enumerate(ids) if id_ and id_ not in tallies), key=ids.__getitem__)
     if not order:
         raise InputError(f"{name}: no row has a gene id. Put the ids in the first column.")
     if "" in ids:
-        journal.note(f"{Path(name).name}: left out {ids.count('')} row(s) without an id.")
+        journal.note(f"{Path(name).name}: left out {count(ids.count(''), 'row')} without an id.")
     ordered = np.array([ids[i] for i in order], object)
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
     return ordered[starts], np.array(order), starts
@@ -94,7 +95,10 @@ def _note_repeated_genes(genes: Array, row_counts: Array, scale: Scale, journal:
     twice = genes[row_counts > 1]
     if len(twice):
         rule = "summed" if scale.name in _SUMMED else "averaged"
-        journal.note(f"{len(twice):,} gene(s) stand on several rows, which were {rule}: {examples(twice)}.")
+        journal.note(
+            f"{count(len(twice), 'gene')} {agreeing(len(twice), 'has', 'have')} several rows, which were {rule}:"
+            f" {examples(twice)}."
+        )
 
 
 def _read_in_place(raw: Array, read: Callable[[Array], Array], width: int) -> Array:

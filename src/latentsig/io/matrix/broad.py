@@ -85,6 +85,6 @@ def read_cls(path: Path) -> pd.DataFrame:
             meaning = _classes(path, names, list(dict.fromkeys(labels)))
             return pd.DataFrame({"class": [meaning[label] for label in labels]}, dtype=object)
     raise InputError(
-        f"{path}: a CLS file has its numbers of samples and classes, then # and the class names, then one label a "
-        "sample. These lines are missing or disagree; correct them."
+        f"{path}: a CLS file has its numbers of samples and classes, then # and the class names, then one label per"
+        " sample. These lines are missing or disagree; correct them."
     )

@@ -59,8 +59,8 @@ class Body:
         for row in rows:
             if len(row) <= max(columns.id, columns.values[-1]) or any(row[len(names) :]):
                 raise InputError(
-                    f'{self.name}: the row of "{row[0][:40]}" has {len(row)} cells, and the header '
-                    f"{len(names)}. Check that the file is whole, and that no cell holds the separator."
+                    f'{self.name}: the row of "{row[0][:40]}" has {len(row)} cells, and the header {len(names)}. Check'
+                    " that the file is complete, and that no cell holds the separator."
                 )
 
         def place(cell: int) -> str:
@@ -87,7 +87,9 @@ def _chunks(file: TextFile, skip: int, size: int) -> Iterator[bytes]:
             line_ending = b"\n" if b"\n" in data else b"\r"
             end = data.rfind(line_ending) + 1
             if not end and len(data) == size:
-                raise InputError(f"{file}: one line is far longer than the first ones. Check that the file is whole.")
+                raise InputError(
+                    f"{file}: one line is far longer than the first ones. Check that the file is complete."
+                )
             if not end:
                 rest += data
                 continue

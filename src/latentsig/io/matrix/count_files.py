@@ -99,7 +99,10 @@ def _count_files(folder: Path, files: list[Path], journal: Journal) -> list[Path
             f"{folder}: found no HTSeq, STAR, RSEM, Salmon or kallisto file in it. Give such a folder, or a matrix."
         )
     if len(by_kind) > 1:
-        journal.decide(f"{folder.name}: of its kinds of count file, read those like {chosen[0].relative_to(folder)}.")
+        journal.decide(
+            f"{folder.name}: it holds several kinds of count file, and those like {chosen[0].relative_to(folder)} were"
+            " read."
+        )
     return chosen
 
 
@@ -120,8 +123,8 @@ def _in_order_of(first: Grid, grid: Grid) -> Array:
         return counts
     if sorted(grid.row_ids) != sorted(first.row_ids):
         raise InputError(
-            f"{grid.name}: its {len(grid.row_ids):,} genes are not the {len(first.row_ids):,} of {first.name}. "
-            "Check that both files are whole, and count all samples against one annotation."
+            f"{grid.name}: its {len(grid.row_ids):,} genes are not the {len(first.row_ids):,} of {first.name}. Check"
+            " that both files are complete, and count all samples against one annotation."
         )
     sorted_counts = counts[np.argsort(grid.row_ids)]
     ranks = np.argsort(np.argsort(first.row_ids))

@@ -106,9 +106,5 @@ def _wide_or_long(
     ids_recur = 3 * len(set(grid.row_ids)) <= 2 * len(grid.row_ids)
     if ids_recur and (long := as_long()):
         return long
-    for text in trial.notes:
-        if text in trial.decisions:
-            journal.decide(text)
-        else:
-            journal.note(text)
+    journal.absorb(trial)
     return grid

@@ -44,7 +44,7 @@ def _characteristic(name: str, cell: str) -> tuple[str, str]:
 
 
 def _sheet(samples: dict[str, list[tuple[str, str]]]) -> pd.DataFrame:
-    """One row a sample. Each characteristic is filed under its own key, since rows shift where a sample lacks one."""
+    """One row per sample. Each characteristic is filed under its own key, since rows shift where a sample lacks one."""
     records = []
     for sample, fields in samples.items():
         record = {"sample": sample}

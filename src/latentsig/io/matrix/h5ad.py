@@ -57,8 +57,8 @@ def open_h5ad(path: Path) -> Any:
     try:
         import anndata
     except ImportError:
-        raise InputError(f"{path}: reading h5ad needs an extra. Install latentsig[anndata].") from None
+        raise InputError(f"{path}: reading h5ad needs the anndata package. Install latentsig[anndata].") from None
     try:
         return anndata.read_h5ad(path, backed="r")
     except (OSError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not a readable h5ad file ({error}). Write it again.") from None
+        raise InputError(f"{path}: this is not a readable h5ad file ({error}). Write it again.") from None

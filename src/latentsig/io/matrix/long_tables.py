@@ -84,15 +84,15 @@ def widen(name: str, table: pd.DataFrame, journal: Journal) -> Grid | None:
     layout = f'a long table, with a row for each "{names[row]}" and "{names[column]}"'
     if len(measured) > 1:
         raise InputError(
-            f"{name}: this is {layout}, and several columns of values ({examples(names[i] for i in measured)}). "
-            "Keep one of those, or make the table wide, with one column a sample."
+            f"{name}: this is {layout}, and several columns of values ({examples(names[i] for i in measured)}). Keep"
+            " one of those, or make the table wide, with one column per sample."
         )
     twice = np.flatnonzero(table.iloc[:, [row, column]].duplicated())
     if len(twice):
         pairs = dict.fromkeys(f"{columns[row].iat[i]} with {columns[column].iat[i]}" for i in twice)
         raise InputError(
-            f"{name}: this is {layout}, but some pairs have several rows: {examples(pairs, 3)}. "
-            "Keep or average one row for each, or make the table wide, with one column a sample."
+            f"{name}: this is {layout}, but some pairs have several rows: {examples(pairs, 3)}. Keep or average one"
+            " row for each, or make the table wide, with one column per sample."
         )
     limits.check_shape(name, len(row_ids), len(column_ids))
     values = np.full((len(row_ids), len(column_ids)), np.nan)
@@ -101,7 +101,7 @@ def widen(name: str, table: pd.DataFrame, journal: Journal) -> Grid | None:
         return f'{name}, "{columns[row].iat[i]}" with "{columns[column].iat[i]}"'
 
     values[codes[row], codes[column]] = read_numbers(name, list(columns[measured[0]]), place)
-    journal.decide(f'{Path(name).name}: read as {layout}, and the values in "{names[measured[0]]}".')
+    journal.decide(f'{Path(name).name}: it was read as {layout}, with the values in "{names[measured[0]]}".')
     grid = Grid(name, "long table", row_ids, column_ids, whole(values), names[row])
     symbol = named_column(names, *SYMBOL_NAMES, "assay")
     if symbol is None or symbol in keys or not _follows(columns[symbol], codes[column]):

@@ -169,7 +169,7 @@ def one_measure(grid: Grid, listed: set[str], journal: Journal) -> list[str]:
     chosen = candidates[0]
     used = f'"{chosen.name}"' if chosen.name else "own"
     others = examples(sorted(f'"{measure.name}"' for measure in measures if measure is not chosen))
-    journal.decide(f"{Path(grid.name).name}: read each sample's {used} column, not {others}.")
+    journal.decide(f"{Path(grid.name).name}: each sample's {used} column was read, not {others}.")
     return [chosen.samples.get(place, "") for place in range(len(grid.column_ids))]
 
 
@@ -192,5 +192,7 @@ def _as_listed(grid: Grid, listed: set[str], journal: Journal) -> list[str]:
         return names
     best = max([names, *spellings], key=lambda ids: len(pair(ids, list(listed))))
     if best is not names:
-        journal.note(f"{Path(grid.name).name}: a unit was taken off the sample ids: {names[0]} = {best[0]}.")
+        journal.note(
+            f"{Path(grid.name).name}: a unit of measurement was removed from the sample ids: {names[0]} = {best[0]}."
+        )
     return best

@@ -22,7 +22,9 @@ from latentsig.io.text.tables import as_texts, frame_as_text
 
 
 @contextmanager
-def _as_parquet(path: Path, finding: str = "not a readable Parquet file", metadata: Any = None) -> Iterator[Any]:
+def _as_parquet(
+    path: Path, finding: str = "this is not a readable Parquet file", metadata: Any = None
+) -> Iterator[Any]:
     """The `metadata` of an earlier opening saves parsing the footer again."""
     from pyarrow import parquet
 

@@ -125,7 +125,7 @@ def _infer(probe: Array, bulk: _Bulk) -> tuple[str, str]:
     values = bulk.values
     top = bulk.top
     if bulk.are_intensities:
-        return "linear", f"even the weakest are near {bulk.weakest:,.0f}, as intensities are"
+        return "linear", f"even the lowest values are near {bulk.weakest:,.0f}, as intensities are"
     if bulk.bottom >= 0:
         whole = _whole(bulk.positive)
         if whole > _WHOLE_SHARE and (values.max() > _LARGEST_LOG_COUNT or values.min() == 0):
@@ -133,7 +133,7 @@ def _infer(probe: Array, bulk: _Bulk) -> tuple[str, str]:
         if whole > 0.5 and values.max() > _LARGE_COUNT:
             return "counts", "most are whole numbers, as estimated counts are"
         if _are_xena_counts(bulk):
-            return XENA_COUNTS, "2 to their power is a whole number"
+            return XENA_COUNTS, "they are the log2 of whole numbers"
     if np.mean(values < 0) > _NEGATIVE_SHARE and np.quantile(np.abs(values), 0.95) < _LARGEST_LOG_COUNT:
         return "log", "they are centred on zero"
     high_logs = bulk.middle >= HIGH_LOG and bulk.weakest >= bulk.middle / 5
@@ -164,7 +164,7 @@ def _direction(name: str, probe: Array, bulk: _Bulk, genes: Array) -> tuple[str,
     largest = bulk.values.max()
     piled_up = (bulk.values == largest).sum() >= max(_FEWEST_TELLING, 0.01 * len(bulk.values))
     if piled_up and largest >= _EARLIEST_LAST_CYCLE:
-        return "ct", f"many stop at {largest:g}, as at a last cycle"
+        return "ct", f"many stop at {largest:g}, as at the last cycle of a qPCR run"
     housekeeping = ranks[[gene.upper() in _HOUSEKEEPING for gene in genes]]
     if len(housekeeping) and len(genes) >= 8 and abs(np.median(housekeeping) - 0.5) > _HOUSEKEEPING_OFFSET:
         if np.median(housekeeping) < 0.5:
@@ -199,7 +199,7 @@ def _stated(name: str, scale: str, found: str, reason: str, bulk: _Bulk, journal
         raise InputError(f"{name}: these are not counts, since {reason}. Leave out --scale, or use --scale {found}.")
     if is_logged(scale) != (found in ("log", XENA_COUNTS)):
         journal.caution(f"--scale {scale} was given, but the values look {found}: {reason}.")
-    journal.decide(f"Values are taken as {scale}, as --scale says.")
+    journal.decide(f"Values are taken as {scale}, as --scale says.", routine=True)
     return scale
 
 
@@ -238,5 +238,5 @@ def settle_scale(
             )
         found, reason = direction
     restored = ", and turned back into counts" if found == XENA_COUNTS else ""
-    journal.decide(f"Values are taken as {found} because {reason}{restored}. --scale overrides this.")
+    journal.decide(f"Values are taken as {found} because {reason}{restored}. --scale overrides this.", routine=True)
     return _with_limits(found, bulk)

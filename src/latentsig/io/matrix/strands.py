@@ -37,12 +37,13 @@ def common_strand(name: str, strands: Sequence[int], journal: Journal) -> int:
     if len(census) == 1:
         strand = strands[0]
         journal.decide(
-            f"{Path(name).name}: read STAR's {_WORDS[strand]} counts (column {STRANDS[strand]}), going by its tallies."
+            f"{Path(name).name}: read STAR's {_WORDS[strand]} counts (column {STRANDS[strand]}), according to its"
+            " summary counts."
         )
         return strand
     kinds = ", ".join(f"{census[strand]} {_WORDS[strand]}" for strand in sorted(census))
     journal.decide(f"{Path(name).name}: read STAR's unstranded counts, since the libraries differ ({kinds}).")
     journal.caution(
-        f"The libraries were not made alike ({kinds}). Name the kind of library with --batch or --covariates."
+        f"The libraries differ in strandedness ({kinds}). Name the kind of library with --batch or --covariates."
     )
     return 0

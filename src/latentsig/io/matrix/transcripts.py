@@ -25,12 +25,12 @@ def by_gene(grid: Grid, annotation: Annotation | None, journal: Journal) -> Grid
     if not any(genes):
         if any(map(is_transcript, grid.row_ids)):
             journal.decide(
-                f"{name}: its rows are transcripts, and stay so. To sum them into genes, give a GTF or a table of "
-                "transcript and gene as --annotation."
+                f"{name}: its rows are transcripts, and were analysed as such. To sum them into genes, give a GTF or a"
+                " table of transcript and gene as --annotation."
             )
         return grid
     known = sum(map(bool, genes))
-    text = f"{name}: summed {known:,} transcripts into {len(set(genes) - {''}):,} genes, going by {origin}."
+    text = f"{name}: summed {known:,} transcripts into {len(set(genes) - {''}):,} genes, according to {origin}."
     if known < len(genes):
         text += f" {len(genes) - known:,} have no known gene, and keep their own ids."
     journal.decide(text)

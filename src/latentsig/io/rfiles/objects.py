@@ -131,7 +131,7 @@ def read_objects(path: Path) -> list[tuple[str, RValue]]:
     except Exception as error:
         # The parser has many ways to reject bad bytes, and all mean the same to the user.
         raise InputError(
-            f"{path}: not an R file that can be read ({str(error) or type(error).__name__}). In R, save only the matrix"
+            f"{path}: this is not a readable R file ({str(error) or type(error).__name__}). In R, save only the matrix"
             " or the table, with saveRDS() or write.csv()."
         ) from None
     return list(_pairs(top)) or [(path.stem, RValue(top))]

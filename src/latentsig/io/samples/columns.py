@@ -12,6 +12,7 @@ from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Kind, Trait
 from latentsig.core.errors import InputError, did_you_mean, examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.io.samples.levels import closeness, evident_order, level_key
 from latentsig.io.samples.missing_codes import missing_codes
 from latentsig.io.samples.roles import are_dates, role_of
@@ -48,7 +49,7 @@ def _kind_of(levels: int, is_ordered: bool) -> Kind:
 
 @dataclass(frozen=True)
 class Clinical:
-    """A sample table in use: one row a sample, cells as text.
+    """A sample table in use: one row per sample, cells as text.
 
     `conflicts` are the columns left out because one sample's rows disagree in them, each with the message for using it.
     `missing` are the codes for a missing value, if the user has said which there are.
@@ -97,7 +98,7 @@ class Clinical:
             meant["-"] = "-"
         respelt = sorted(f"{cell} = {level}" for cell, level in meant.items() if level and cell != level)
         if respelt:
-            self.journal.note(f'"{column}": these spellings are one level: {examples(respelt)}.')
+            self.journal.note(f'"{column}": these spellings are taken as the same level: {examples(respelt)}.')
         return np.array([meant[cell] for cell in self.table[column]], object)
 
     def census(self, column: str) -> str:
@@ -138,7 +139,9 @@ class Clinical:
         others = Counter(cell or "missing" for cell in self.cells(column)[np.isnan(trait.values)])
         if others:
             counted = examples((f"{cell} ({count})" for cell, count in sorted(others.items())), 12)
-            self.journal.decide(f'Left out of all that uses "{trait.name}": {others.total()} sample(s) with {counted}.')
+            self.journal.decide(
+                f'Analyses of "{trait.name}" leave out {count(others.total(), "sample")} with {counted}.'
+            )
         return trait
 
     def numbers(self, column: str) -> Trait:
@@ -151,11 +154,9 @@ class Clinical:
             rest = values[~np.isin(values, codes)]
             written = ",".join(f"{code:.10g}" for code in codes)
             raise InputError(
-                f"{place}: {np.isin(values, codes).sum()} sample(s) have {written}, and the others"
-                f" {np.nanmin(rest):g} to"
-                f" {np.nanmax(rest):g}, so it looks like a code for a missing value. If it is, give"
-                f" --missing={written};"
-                " if it is measured, --missing=none."
+                f"{place}: {written} appears in {count(np.isin(values, codes).sum(), 'sample')}, while the others"
+                f" range from {np.nanmin(rest):g} to {np.nanmax(rest):g}, so it looks like a code for a missing value."
+                f" If it is, give --missing={written}; if it is measured, --missing=none."
             )
         return Trait(column, "continuous", values, role=role_of(column, []))
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.io.matrix.columns import counts_up, repeated
 from latentsig.io.samples.barcodes import specimen_of
 from latentsig.io.samples.matching import as_r_name, pair
@@ -151,14 +152,15 @@ def _by_position(source: str, ids: Sequence[str], sheet: Sheet, journal: Journal
     places = {name: place for place, name in enumerate(ids) if name}
     if len(sheet.table) != len(places):
         raise InputError(
-            f"{sheet.name} has {len(sheet.table)} labels, and {source} {len(places)} samples. Give one a sample."
+            f"{sheet.name} has {len(sheet.table)} labels, and {source} {len(places)} samples. Give one label per"
+            " sample."
         )
     journal.decide("A CLS file has no ids, so its labels follow the order of the matrix's samples.")
     return Join(places, {name: [row] for row, name in enumerate(places)})
 
 
 def _record(ids: Sequence[str], fit: IdMatch, sheet: Sheet, journal: Journal) -> None:
-    journal.decide(f'{Path(sheet.name).name}: samples are matched on column "{fit.column}".')
+    journal.decide(f'{Path(sheet.name).name}: samples are matched on column "{fit.column}".', routine=True)
     repairs = [f"{name} = {partner}" for name, partner in fit.pairs.items() if name != partner]
     if repairs:
         journal.note(
@@ -170,8 +172,8 @@ def _record(ids: Sequence[str], fit: IdMatch, sheet: Sheet, journal: Journal) ->
     }
     for side, names in alone.items():
         if names:
-            journal.decide(f"Left out {len(names):,} sample(s) found only in {side}.")
-            journal.note(f"Found only in {side}: {examples(names, 200)}.")
+            journal.decide(f"Left out {count(len(names), 'sample')} found only in {side}.")
+            journal.note(f"These samples were found only in {side}: {examples(names, 200)}.")
 
 
 def join(source: str, ids: Sequence[str], sheet: Sheet, stated: str | None, journal: Journal) -> Join:

@@ -63,12 +63,12 @@ def has_genes_in_rows(
     in_rows, reason = _evidence(grid, sheet, stated, samples_in_rows)
     if not samples_in_rows:
         axis = "rows" if in_rows else "columns"
-        journal.note(f"{Path(grid.name).name}: genes are in {axis}, going by {reason}.")
+        journal.note(f"{Path(grid.name).name}: genes are taken to be in {axis}, going by {reason}.")
     return in_rows
 
 
 def upright(sheet: Sheet, grid: Grid, journal: Journal) -> Sheet:
-    """The sheet with one row a sample, if it is its header that holds the ids."""
+    """The sheet with one row per sample, if it is its header that holds the ids."""
     header = list(sheet.table.columns[1:])
     axes = [ids for ids in (grid.column_ids, grid.row_ids) if ids]
     if sheet.positional or len(header) < FEWEST_SHARED or not axes:

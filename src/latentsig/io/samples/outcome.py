@@ -10,6 +10,7 @@ import numpy as np
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Kind, Trait
 from latentsig.core.errors import InputError, choose, examples
+from latentsig.core.phrases import count
 from latentsig.io.samples.columns import Clinical, Names, listed
 from latentsig.io.samples.levels import evident_order, spelling
 from latentsig.io.samples.survival import read_survival
@@ -26,7 +27,7 @@ _TUMOUR_TISSUE = re.compile(r"\b(tumou?r|cancer|primary|metasta\w+|\w*carcinoma)
 
 def _without_value(clinical: Clinical, trait: Trait) -> Trait:
     if missing := len(trait.values) - len(trait.known):
-        clinical.journal.decide(f'Left out of all that uses "{trait.name}": {missing} sample(s) without a value.')
+        clinical.journal.decide(f'Analyses of "{trait.name}" leave out {count(missing, "sample")} without a value.')
     return trait
 
 
@@ -36,15 +37,15 @@ def require_evident_order(asked: list[str], remedy: str) -> bool:
     order = evident_order(firsts)
     if order is not None and firsts not in (order, order[::-1]):
         raise InputError(
-            f"--levels gives the order {', '.join(firsts)}, but the names say {', '.join(order)}. List them in that"
-            f" order; or {remedy}."
+            f"--levels gives the order {', '.join(firsts)}, but their names suggest {', '.join(order)}. List them in"
+            f" that order; or {remedy}."
         )
     return order is not None
 
 
 def _asked_levels(clinical: Clinical, column: str, asked: list[str], kind: str | None) -> Trait:
     trait = clinical.levels(column, asked, "classes")
-    remedy = "keep yours with --kind ordered, or do without one with --kind classes"
+    remedy = "keep your order with --kind ordered, or treat them as unordered with --kind classes"
     if kind is None and require_evident_order(asked, remedy):
         return replace(trait, kind="ordered")
     return trait
@@ -72,7 +73,7 @@ def read_outcome(
     if asked and (event or kind == "continuous"):
         raise InputError("--levels does not go with a survival time or a continuous outcome. Leave it out.")
     if event and kind:
-        raise InputError("--event makes the outcome a survival time, which is no --kind. Leave one of them out.")
+        raise InputError("--event makes the outcome a survival time, so --kind does not apply. Leave one of them out.")
     if event:
         return _without_value(clinical, read_survival(clinical, column, event))
     if kind == "continuous":
@@ -134,8 +135,8 @@ def tumours_only(clinical: Clinical, outcome: Trait, patients: Array, named: Col
         if _describes_patients(outcome, normal, tumour, patients, barcoded=column == "tcga_tissue"):
             both = "|".join(sorted(set(clinical.table[column][normal | tumour])))
             clinical.journal.decide(
-                f'Left out {normal.sum()} sample(s) of normal tissue, since "{outcome.name}" describes the patient.'
-                f' --where "{column}={both}" keeps them.'
+                f'Left out {count(normal.sum(), "sample")} of normal tissue, since "{outcome.name}" describes the'
+                f' patient. --where "{column}={both}" keeps them.'
             )
             return replace(outcome, values=np.where(normal, np.nan, outcome.values))
     return outcome

@@ -6,6 +6,7 @@ import numpy as np
 
 from latentsig.core.arrays import Array
 from latentsig.core.errors import InputError, examples
+from latentsig.core.phrases import count
 from latentsig.io.samples.columns import Clinical
 from latentsig.io.samples.levels import spelling
 from latentsig.io.text.numbers import is_missing
@@ -32,7 +33,7 @@ def rows_where(clinical: Clinical, conditions: Sequence[tuple[str, str]]) -> Arr
 
 
 def merge_rows(clinical: Clinical) -> Clinical:
-    """One row a sample, sorted by id. Empty cells yield to filled ones, and a column that disagrees is left out."""
+    """One row per sample, sorted by id. Empty cells yield to filled ones, and a column that disagrees is left out."""
     table = clinical.table
     samples = sorted(set(table.index))
     if table.index.is_unique:
@@ -45,14 +46,15 @@ def merge_rows(clinical: Clinical) -> Clinical:
         torn = list(meanings.index[meanings > 1])
         if torn:
             conflicts[column] = (
-                f'{clinical.name}: column "{column}" has conflicting rows for {examples(torn)} ({torn[0]} has '
-                f"{examples(sorted(set(filled[torn[0]])), 3)}). Choose a row with --where, or keep one a sample."
+                f'{clinical.name}: column "{column}" has conflicting rows for {examples(torn)} ({torn[0]} has'
+                f" {examples(sorted(set(filled[torn[0]])), 3)}). Choose a row with --where, or keep one row per"
+                " sample."
             )
         else:
             cells = filled.groupby(level=0).min()
             merged.loc[cells.index, column] = cells
     several = table.index[table.index.duplicated()].nunique()
-    text = f"Merged the rows of {several:,} sample(s) that have several."
+    text = f"Merged the rows of {count(several, 'sample')} with more than one row."
     if conflicts:
         text += f" Left out the columns in which they disagree: {examples(conflicts)}."
     clinical.journal.decide(text)

@@ -58,7 +58,7 @@ def _table(path: Path, journal: Journal) -> pd.DataFrame:
 
 
 def transposed(sheet: Sheet, journal: Journal) -> Sheet:
-    """A table that has its samples in columns, with one row a sample."""
+    """A table that has its samples in columns, with one row per sample."""
     rows = [list(sheet.table.columns), *sheet.table.to_numpy().tolist()]
     names = [row[0] or f"row {i + 1}" for i, row in enumerate(rows)]
     journal.note(f"{Path(sheet.name).name}: its samples are in columns.")
@@ -78,7 +78,7 @@ def _numbered(names: list[str], clashing: list[str]) -> list[str]:
 def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
     """Drop TCGA's extra header rows, and a repeated column that says the same again."""
     if table.empty:
-        raise InputError(f"{name}: it has no rows under its header. A sample table has one row a sample.")
+        raise InputError(f"{name}: it has no rows under its header. A sample table has one row per sample.")
     dictionary = [i for i, cell in enumerate(table.iloc[:2, 0]) if cell.startswith("CDE_ID")]
     if dictionary:
         table = table.iloc[dictionary[0] + 1 :]
@@ -89,10 +89,10 @@ def tidy(name: str, table: pd.DataFrame, journal: Journal) -> Sheet:
     clashing = repeated(names)
     if names[0] in clashing:
         raise InputError(
-            f"{name}: several different columns are called {examples(clashing)}, as when tables stand side by side. "
-            "Keep one table, with one row a sample and a name of its own for each column."
+            f"{name}: several different columns are called {examples(clashing)}, as happens when tables are side by"
+            " side. Keep one table, with one row per sample and a name of its own for each column."
         )
     if clashing:
-        journal.note(f"{Path(name).name}: different columns with one name were numbered: {examples(clashing)}.")
+        journal.note(f"{Path(name).name}: different columns that share a name were numbered: {examples(clashing)}.")
         names = _numbered(names, clashing)
     return Sheet(name, table.set_axis(names, axis=1).reset_index(drop=True))

@@ -326,5 +326,5 @@ def load_signature(name: PathName) -> Saved:
         # Zip, JSON and array readers each have many ways to reject bad bytes, and all mean the same to the user.
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(
-            f"{path}: not a signature file, or a damaged or altered one ({cause}). Use an intact model.sig."
+            f"{path}: this is not a signature file, or it is damaged or altered ({cause}). Use an intact model.sig."
         ) from None

@@ -28,7 +28,7 @@ def _weight_columns(name: str, columns: list[str]) -> list[str]:
     found = [columns[single]] if single is not None else [c for c in columns if c.startswith(_CLASS_PREFIX)]
     if not found or named_column(columns, *_GENE_NAMES) is None:
         raise InputError(
-            f'{name}: not a signature file, nor a table with the columns "gene" and "weight". It has:'
+            f'{name}: this is neither a signature file nor a table with the columns "gene" and "weight". It has:'
             f" {examples(columns, 12)}."
         )
     return found
@@ -36,7 +36,7 @@ def _weight_columns(name: str, columns: list[str]) -> list[str]:
 
 def _checked(name: str, title: str, genes: Array, weights: Array, journal: Journal) -> Array:
     if twice := sorted(set(genes[pd.Index(genes).duplicated()])):
-        raise InputError(f"{name}: {title} lists {examples(twice)} more than once. Keep one row a gene.")
+        raise InputError(f"{name}: {title} lists {examples(twice)} more than once. Keep one row per gene.")
     if np.isnan(weights).all():
         journal.note("A signature without weights is taken as the mean of its genes.")
         return np.full(weights.shape, 1 / len(weights))
@@ -68,7 +68,7 @@ def read_weights(source: Any, journal: Journal) -> tuple[GeneWeights, ...]:
 
     genes = np.array(repair_dates(list(np.asarray(cells(*_GENE_NAMES))), journal), object)
     if not len(genes) or "" in genes:
-        raise InputError(f"{name}: every row needs a gene, and there must be one at least.")
+        raise InputError(f"{name}: every row needs a gene, and there must be at least one row.")
     given = cells(*_SYMBOL_NAMES)
     symbols = to_symbols(genes, None if given is None else list(given))
     numbers = [read_numbers(name, list(table[column]), lambda row: f"{name}, {genes[row]}") for column in weighted]

@@ -48,7 +48,8 @@ def readable(name: object) -> Iterator[None]:
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(
-            f"{name}: cannot be read ({cause}). Check that it is a whole file that you may read."
+            f"{name}: cannot be read ({cause}). Check that the file is complete, and that you have permission to read"
+            " it."
         ) from None
 
 
@@ -91,7 +92,9 @@ class TextFile:
         return _Unpacked(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
 
     def _not_text(self) -> InputError:
-        return InputError(f"{self}: this is not a text file. Save it as CSV or TSV, or give it its proper ending.")
+        return InputError(
+            f"{self}: this is not a text file. Save it as CSV or TSV, or give it the right file extension."
+        )
 
     @cached_property
     def encoding(self) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.io.text import limits
 
 Row = list[str]
@@ -204,4 +205,4 @@ def find_header(name: object, rows: Sequence[Row]) -> Header:
 
 def note_titles(name: str, rows: Sequence[Row], header: Header, journal: Journal) -> None:
     if any(not is_remark(row) for row in rows[: header.index]):
-        journal.note(f"{Path(name).name}: skipped {header.index} row(s) above the header.")
+        journal.note(f"{Path(name).name}: skipped {count(header.index, 'row')} above the header.")

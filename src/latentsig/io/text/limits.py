@@ -24,8 +24,8 @@ def check_shape(name: str, rows: int, columns: int, in_memory: bool = True) -> N
     """Either axis may hold the samples."""
     if max(rows, columns) > ROWS or min(rows, columns) > SAMPLES:
         raise InputError(
-            f"{name}: {rows:,} x {columns:,} is past the limit of {SAMPLES:,} samples and {ROWS:,} genes. "
-            "Split the file, or keep only the rows that you need."
+            f"{name}: {rows:,} x {columns:,} exceeds the limit of {SAMPLES:,} samples and {ROWS:,} genes. Split the"
+            " file, or keep only the rows that you need."
         )
     needed = 8 * rows * columns
     available = psutil.virtual_memory().available
@@ -48,7 +48,7 @@ def check_r_size(name: str, unpacked: int) -> None:
     """The parser holds the file's bytes, and its objects beside them."""
     if unpacked > R_BYTES or 2 * unpacked > psutil.virtual_memory().available:
         raise InputError(
-            f"{name}: it unpacks to over {unpacked / 1e9:.1f} GB, which is past the limit of {R_BYTES >> 30} GB or too"
+            f"{name}: it unpacks to over {unpacked / 1e9:.1f} GB, which exceeds the limit of {R_BYTES >> 30} GB or too"
             " much for the free memory. Save only the matrix that you need."
         )
 

@@ -34,8 +34,8 @@ def _check_sheet(path: Path, start: bytes) -> None:
         columns = 26 * columns + ord(letter) - ord("A") + 1
     if columns * int(row) > limits.SHEET_CELLS:
         raise InputError(
-            f"{path}: a sheet reaches cell {letters}{row}, past the limit of "
-            f"{limits.SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+            f"{path}: a sheet reaches cell {letters}{row}, beyond the limit of {limits.SHEET_CELLS:,} cells. Delete"
+            " stray cells, or save it as CSV."
         )
 
 
@@ -63,5 +63,5 @@ def largest_sheet(path: Path, journal: Journal) -> list[list[Any]]:
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError) as error:
         raise InputError(f"{path}: the workbook cannot be opened ({error}). Save it again, or as CSV.") from None
     if len(sheets) > 1:
-        journal.note(f'{path.name}: read the largest of {len(sheets)} sheets, "{name}".')
+        journal.note(f'{path.name}: the largest of its {len(sheets)} sheets, "{name}", was read.')
     return rows

@@ -23,6 +23,7 @@ from latentsig.core.arrays import Array, largest
 from latentsig.core.cohort import Cohort, Trait
 from latentsig.core.errors import InputError, examples
 from latentsig.core.journal import Journal
+from latentsig.core.phrases import count
 from latentsig.core.recipe import PreprocessSettings
 from latentsig.core.selection import mostly_lost
 from latentsig.stats.basics import basis_of, correlation
@@ -77,7 +78,7 @@ def _with_every_covariate(cohort: Cohort, levels: Trait, covariates: Sequence[Tr
                 )
         if lacking.any():
             listed = examples(cohort.samples[rows[lacking]])
-            journal.decide(f'Left out {lacking.sum()} sample(s) without "{trait.name}": {listed}.')
+            journal.decide(f'Left out {count(lacking.sum(), "sample")} without "{trait.name}": {listed}.')
         rows = rows[~lacking]
     return rows
 
@@ -111,11 +112,11 @@ def _doubts(comparison: Comparison, x: Array, suspects: Sequence[Suspect]) -> It
     table = check_confounding(remaining, [summary], [], comparison.cohort.groups, ANNOUNCED_P).table
     for row in table[table["explains"] & (table["role"] != "together")].itertuples():
         if row.role == "measured":
-            yield f"The genes that differ most cannot be told from differences in {row.column}."
+            yield f"The strongest differences in expression are confounded with {row.column}."
         else:
             yield (
                 f'Within the levels of "{row.column}", the genes that differ most no longer follow "{levels.name}", so'
-                f' they may mark only that. --covariates "{row.column}" adjusts for it.'
+                f' they may only be markers of that column. --covariates "{row.column}" adjusts for it.'
             )
 
 

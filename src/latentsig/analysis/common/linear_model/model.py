@@ -43,7 +43,7 @@ def testable_genes(comparison: Comparison, settings: PreprocessSettings) -> Arra
     observed_by_level = membership.T @ ~np.isnan(values[:, incomplete])
     usable[incomplete] &= (observed_by_level >= FEWEST_A_LEVEL).all(axis=0)
     if not usable.any():
-        raise InputError(f"{cohort.source}: no gene has two values in every level. Check the matrix.")
+        raise InputError(f"{cohort.source}: no gene has at least two measured values in every level. Check the matrix.")
     return np.flatnonzero(usable)
 
 
@@ -82,8 +82,9 @@ def gene_model(comparison: Comparison, y: Array, sizes: Array | None = None) -> 
     covariates = basis_of(adjusted) if adjusted.size else None
     if covariates is not None and not is_separable(codes, covariates):
         raise InputError(
-            f'The covariates and batch determine a level of "{comparison.levels.name}", or leave no sample to spare '
-            f"({covariates.shape[1]} terms for {len(y)} samples), so their effects cannot be told apart. Use fewer."
+            f'The covariates and batch determine a level of "{comparison.levels.name}", or leave no residual degrees'
+            f" of freedom ({covariates.shape[1]} terms for {len(y)} samples), so their effects cannot be separated."
+            " Use fewer covariates."
         )
     spanning = np.bincount(patients)[patients] > 1
     if spanning.mean() >= _PAIRED_SHARE:

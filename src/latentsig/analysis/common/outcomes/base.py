@@ -28,7 +28,7 @@ def unit_name(groups: Array) -> str:
 
 
 class OutcomeKind(ABC):
-    """All that differs between kinds of outcome. The defaults suit one number a sample.
+    """All that differs between kinds of outcome. The defaults suit one number per sample.
 
     Targets and predictions are samples x outputs.
     """

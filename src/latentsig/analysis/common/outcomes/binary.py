@@ -70,4 +70,4 @@ class BinaryOutcome(OutcomeWithLevels, JudgedByPairs):
         return f"Higher scores mean {levels[-1]}."
 
     def model_output(self) -> str:
-        return "A score, called at the training share of cases."
+        return "A sample is called a case if its score exceeds the proportion of cases in training."

@@ -27,7 +27,9 @@ class ClassesOutcome(OutcomeWithLevels, JudgedByPairs):
 
     def shortage(self, trait: Trait, groups: Array, folds: int) -> str | None:
         if len(trait.levels) > _MOST_CLASSES:
-            return f"it has {len(trait.levels)} different values ({examples(trait.levels)}), which is not an outcome"
+            return (
+                f"it has {len(trait.levels)} different values ({examples(trait.levels)}), which is too many for classes"
+            )
         return super().shortage(trait, groups, folds)
 
     def measure(self, trait: Trait, predictions: Array) -> float:

@@ -42,7 +42,7 @@ class OutcomeWithLevels(OutcomeKind):
         if self.limiting_size(list(sizes.values())) >= folds:
             return None
         counted = examples((f"{level} ({size})" for level, size in sizes.items()), 12)
-        return f"{folds}-fold cross-validation needs {folds} {unit_name(groups)} a level, and it has {counted}"
+        return f"{folds}-fold cross-validation needs {folds} {unit_name(groups)} per level, and it has {counted}"
 
     def describe_values(self, trait: Trait) -> str:
         if not trait.levels:

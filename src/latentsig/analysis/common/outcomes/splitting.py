@@ -33,7 +33,7 @@ def stratified_folds(trait: Trait, groups: Array, folds: int, random: np.random.
             fold_of = assign_folds(strata_of(trait), groups, folds, random)
             if all(has_metric(trait.take(fold_of == fold)) for fold in range(folds)):
                 return fold_of
-        problem = "some fold always ends up with one value only"
+        problem = "every split into folds leaves a fold with only one value"
     raise InputError(
         f'The outcome "{trait.name}" cannot be validated: {problem}. '
         "Merge or leave out small levels with --levels, loosen --where, or add samples."

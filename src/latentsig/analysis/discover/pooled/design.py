@@ -118,7 +118,7 @@ def _say_what_is_pooled(family: Family, cohort: Cohort, study: PooledStudy, jour
     if centred:
         journal.decide(
             f"The values of {examples(centred)} are centred, as two-colour ratios and z-scores are. They count toward"
-            " the genes' effects, but neither set the cut nor get calls."
+            " the genes' effects, but they do not set the cut, and their samples get no calls."
         )
 
 

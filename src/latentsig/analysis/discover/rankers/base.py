@@ -21,4 +21,4 @@ class Ranker(Protocol):
         """Its weight in the importance. At 0 it is not run."""
 
     def scores(self, candidates: CandidateGenes, settings: RankingSettings, seed: int) -> Array:
-        """One number a candidate, on any scale; larger is better."""
+        """One number per candidate, on any scale; larger is better."""

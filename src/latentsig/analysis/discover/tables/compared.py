@@ -42,7 +42,7 @@ def apply_published(tables: Sequence[GeneWeights], cohorts: Sequence[Cohort], jo
     poorest = cohorts[0]
     for table in tables:
         if table.columns:
-            raise InputError(f'--compare takes one weight a gene, and "{table.name}" has several. Keep one column.')
+            raise InputError(f'--compare takes one weight per gene, and "{table.name}" has several. Keep one column.')
         results = [apply_weights(table, cohort) for cohort in cohorts]
         short = [cohort for cohort, result in zip(cohorts, results, strict=True) if not _is_covered(result)]
         if short:
