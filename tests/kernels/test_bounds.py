@@ -11,7 +11,7 @@ from latentsig.models.linear import net_weights
 from latentsig.stats.graphs import adjacency, centralities
 from latentsig.stats.gsea import score_ranking
 random = np.random.default_rng(0)
-for n, p, k in [(1, 1, 1), (2, 3, 1), (17, 1, 2), (64, 9, 1), (400, 5, 3)]:
+for n, p, k in [(1, 1, 1), (2, 3, 1), (17, 1, 2), (64, 9, 1), (64, 30, 3), (400, 5, 3), (1500, 2, 1)]:
     x, y = random.integers(0, 9, (n, p)) * 1.0, random.normal(size=(n, k))
     predict_forest(fit_forest(x, y, Growth(4), 0), x), permutation_importance(x, y, Growth(4, 20), 0)
 net_weights(x, y, 0.05, 0.1)

@@ -19,6 +19,9 @@ Seed = int | np.random.RandomState | None
 
 
 def seed_of(random_state: Seed) -> int:
+    # Seeding a RandomState only to draw from it takes a sixth as long as a small forest does.
+    if isinstance(random_state, int) and random_state >= 0:
+        return random_state
     return int(check_random_state(random_state).randint(2**31))
 
 

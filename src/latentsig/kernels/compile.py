@@ -1,7 +1,7 @@
 """The one decorator that compiles kernels.
 
 Numba fingerprints only a kernel's own file. Keep compiled callees and constants beside their caller, and touch every
-kernel file when the options here change.
+kernel file when the options here change, or `draws` or `lanes`, which the forest's kernels share.
 """
 
 import warnings
@@ -31,8 +31,12 @@ def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
 
 kernel = _compile
 
-# For helpers in hot loops: once they are inlined, the compiler drops the reference counting of their arrays.
-inlined = partial(_compile, forceinline=True)
+# For kernels that make no array of their own. Numba then counts no references, which in a small tree is a sixth of the
+# work. The option is private to Numba, whose version therefore has an upper bound.
+in_place = partial(_compile, _nrt=False)
+
+# For helpers in hot loops.
+inlined = partial(in_place, forceinline=True)
 
 # Lets sums vectorise. The order of a sum then depends on the processor, never on the thread count.
 vector_kernel = partial(_compile, fastmath={"reassoc", "contract"})

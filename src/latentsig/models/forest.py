@@ -1,4 +1,9 @@
-"""A random forest on a target matrix: class indicators, or numbers."""
+"""A random forest (Breiman 2001) on a target matrix: class indicators, or numbers.
+
+Every split maximises the fall in squared error of the targets. On class indicators that is the Gini criterion, so
+classification and regression are grown alike. A forest is flat arrays over nodes. The children of a node are `left`
+and `left + 1`; a leaf is its own left child, with an infinite threshold.
+"""
 
 import sys
 from collections.abc import Callable
@@ -13,6 +18,8 @@ from latentsig.kernels import traversal
 
 # Up to so many walks down a tree take less time in plain Python than Numba takes to load.
 _FEW_WALKS = 5000
+# Up to so many samples, and two for each draw, sweeping them all for 16 trees costs less than growing each alone.
+_FEW_SAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -30,24 +37,18 @@ class _Grower:
     """Training data as the kernels take it."""
 
     def __init__(self, x: Array, targets: Array, growth: Growth) -> None:
-        from latentsig.kernels import forest as kernels
+        from latentsig.kernels import forest_lanes, forest_nodes
 
-        self.kernels = kernels
         n, features = x.shape
         self.columns = np.ascontiguousarray(x.T, np.float32)
         self.targets = np.ascontiguousarray(targets.T, np.float32)
         self.draws = min(growth.bag, n) if growth.bag else n
-        self.tries = min(growth.tries, features) if growth.tries else isqrt(features)
-        # Only large nodes read the ranks.
-        self.rank: Array = np.empty((0, 0), np.uint32)
-        if self.draws > kernels.SMALL_NODE:
-            self.rank = np.empty(self.columns.shape, np.uint32)
-            order = np.argsort(self.columns, axis=1)
-            np.put_along_axis(self.rank, order, np.arange(n, dtype=np.uint32), axis=1)
+        tries = min(growth.tries, features) if growth.tries else isqrt(features)
         self.min_split = growth.min_split
+        self.kernels = forest_lanes if n <= min(2 * self.draws, _FEW_SAMPLES) else forest_nodes
+        self.scratch = self.kernels.make_scratch(self.columns, len(self.targets), self.draws, tries)
 
     def grow(self, seeds: Array) -> Forest:
-        features, samples = self.columns.shape
         outputs = len(self.targets)
         room = 2 * self.draws * len(seeds)
         roots = np.empty(len(seeds), np.uint32)
@@ -56,10 +57,7 @@ class _Grower:
         left = np.empty(room, np.uint32)
         value = np.empty((room, outputs), np.float32)
         arrays = (roots, feature, threshold, left, value)
-        scratch = self.kernels.make_scratch(features, samples, outputs, self.tries)
-        used = self.kernels.grow(
-            self.columns, self.rank, self.targets, seeds, self.draws, self.tries, self.min_split, scratch, arrays
-        )
+        used = self.kernels.grow(self.columns, self.targets, seeds, self.draws, self.min_split, self.scratch, arrays)
         return Forest(roots, feature[:used].copy(), threshold[:used].copy(), left[:used].copy(), value[:used].copy())
 
 
@@ -77,7 +75,7 @@ def predict_forest(forest: Forest, x: Array) -> Array:
     total = np.zeros((len(x), forest.value.shape[1]))
     is_quicker_plain = "numba" not in sys.modules and len(x) * len(forest.roots) <= _FEW_WALKS
     walk: Callable[..., None] = traversal.predict if is_quicker_plain else traversal.compiled()
-    walk(np.ascontiguousarray(x, np.float32), *forest.arrays, total)
+    walk(np.ascontiguousarray(x.T, np.float32), *forest.arrays, total)
     return total / len(forest.roots)
 
 
@@ -87,10 +85,12 @@ def permutation_importance(x: Array, targets: Array, growth: Growth, seed: int) 
     With one 0/1 target and pure leaves this is the fall in accuracy. Trees are grown in batches and dropped once
     scored.
     """
+    from latentsig.kernels.importance import add_importance
+
     grower = _Grower(x, targets, growth)
     seeds = _tree_seeds(seed, growth.trees)
     total = np.zeros(x.shape[1])
     for batch in blocks(growth.trees, 8 * grower.draws):
         forest = grower.grow(seeds[batch])
-        grower.kernels.add_importance(grower.columns, grower.targets, seeds[batch], grower.draws, *forest.arrays, total)
+        add_importance(grower.columns, grower.targets, seeds[batch], grower.draws, *forest.arrays, total)
     return total / growth.trees
