@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import click
 
 import latentsig
+from latentsig.core.forks import forking_allowed
 from latentsig.core.phrases import count
 from latentsig.plots.painter import second_process
 
@@ -148,7 +149,7 @@ def run(command: str, keywords: Mapping[str, Any], out: str | None, quiet: bool)
     # Cautions are printed with the result, not logged as well.
     logging.getLogger("latentsig").setLevel(logging.ERROR)
     try:
-        with _painting(command, keywords, out), _progress(command, quiet):
+        with forking_allowed(), _painting(command, keywords, out), _progress(command, quiet):
             result = getattr(latentsig, command)(**keywords, out=out, quiet=quiet)
     except latentsig.InputError as error:
         refuse(str(error))

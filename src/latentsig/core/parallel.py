@@ -1,4 +1,4 @@
-"""The one place where work is spread: over threads, or over a Dask cluster."""
+"""The one place where work is spread: over threads, forked processes or a Dask cluster."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from latentsig.core.errors import InputError, choose
+from latentsig.core.forks import can_fork, in_forks
 
 DEVICES = ("cpu", "gpu")
 
@@ -42,7 +43,7 @@ def checkpoint(steps: int = 0) -> None:
         reached(steps)
 
 
-def _in_thread(reached: Callable[[int], None], function: Callable[..., _Result], *arguments: Any) -> _Result:
+def _reporting(reached: Callable[[int], None], function: Callable[..., _Result], *arguments: Any) -> _Result:
     token = _on_checkpoint.set(reached)
     try:
         with reading_within(1):
@@ -132,9 +133,17 @@ class Runner:
                         raise
 
     def map(
-        self, function: Callable[[Any, _Task], _Result], shared: Any, tasks: Sequence[_Task], label: str, steps: int = 0
+        self,
+        function: Callable[[Any, _Task], _Result],
+        shared: Any,
+        tasks: Sequence[_Task],
+        label: str,
+        steps: int = 0,
+        *,
+        mostly_python: bool = False,
     ) -> list[_Result]:
-        """`function(shared, task)` for each task, in order. `steps` is the sum of what they will tell `checkpoint`."""
+        """`function(shared, task)` for each task, in order. `steps` is the sum of what they will tell `checkpoint`.
+        Tasks that are `mostly_python` run in forks, where that is possible."""
         report = None if self.quiet else listener.get()
         local = self.scheduler is None
         # A cluster's tasks cannot report their steps.
@@ -152,10 +161,14 @@ class Runner:
                 if report:
                     report(label, done, total)
 
-        if local:
-            running = self._on_threads(partial(_in_thread, reached, function), shared, tasks)
-        else:
+        if not local:
             running = self._on_workers(function, shared, tasks)
+        elif mostly_python and self.workers > 1 and can_fork():
+            running = in_forks(
+                lambda told, task: _reporting(told, function, shared, task), tasks, self.workers, reached
+            )
+        else:
+            running = self._on_threads(partial(_reporting, reached, function), shared, tasks)
         results = []
         with threadpool_limits(1, "blas"), closing(running):
             try:

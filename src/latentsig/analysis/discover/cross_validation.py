@@ -25,6 +25,8 @@ _MOST_BATCHES_LEFT_OUT = 20
 _FEWEST_A_SIDE = 4
 # The nulls' cost would otherwise grow as the square of the number of cohorts.
 _MOST_NULL_FOLDS = 12
+# With more samples, a task's time goes to compiled code.
+_SMALL_STUDY = 2000
 
 
 @dataclass(frozen=True)
@@ -181,7 +183,8 @@ def cross_validate(study: Study, partitions: list[Array], runner: Runner) -> Cro
         tasks = train_in_one_batch(study, tasks)
 
     steps = sum(task.steps for task in tasks)
-    results = iter(runner.map(run_fold, study, tasks, "Cross-validation and nulls", steps))
+    is_small = len(study.groups) <= _SMALL_STUDY
+    results = iter(runner.map(run_fold, study, tasks, "Cross-validation and nulls", steps, mostly_python=is_small))
 
     repeats = []
     runs: dict[str, list[NullRuns]] = {}
