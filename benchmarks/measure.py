@@ -1,5 +1,6 @@
 """Timing, and calling the peers."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -8,6 +9,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+
+import latentsig
+
+# As an ordinary install does. An editable one may otherwise compile its source on every run.
+compileall.compile_dir(Path(latentsig.__file__).parent, quiet=1)
 
 
 def timed(job, runs=5):

@@ -132,7 +132,7 @@ def test_one_patient_is_scored_alike_without_loading_the_heavy_libraries(discove
     script = """
 import sys, latentsig
 print(latentsig.predict("sig", "one.csv", out="one").scores["score"][0])
-assert not {"numba", "matplotlib", "jax"} & set(sys.modules)
+assert not {"numba", "matplotlib", "jax", "scipy.special"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, stdout=subprocess.PIPE)
     assert float(done.stdout) == latentsig.predict(tmp_path / "sig", tmp_path / "one.csv").scores["score"][0]

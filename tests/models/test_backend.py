@@ -1,10 +1,18 @@
+import os
 import subprocess
 import sys
 
+import jax
+import numpy as np
 import pytest
+from jaxlib import xla_client
 
 import latentsig
 from latentsig import InputError
+from latentsig.core.parallel import within
+from latentsig.models import backend
+from latentsig.models.dae import dense_job
+from latentsig.models.training import train
 
 # The factory stands for a GPU's: JAX starts all of its backends together.
 SCRIPT = """
@@ -54,3 +62,19 @@ def test_a_forked_child_is_told_to_spawn(printed):
 def test_where_to_run_is_checked_before_anything_is_read(option, value):
     with pytest.raises(InputError, match=f"--{option}"):
         latentsig.discover("absent.tsv", outcome="status", **{option: value})
+
+
+def test_the_thread_limit_sizes_xlas_pool_and_changes_no_weight(monkeypatch):
+    sizes = []
+    make_client = xla_client.make_cpu_client
+    monkeypatch.setattr(xla_client, "make_cpu_client", lambda: sizes.append(os.environ["PJRT_NPROC"]) or make_client())
+    recipe = latentsig.load_recipe().changed({"autoencoder.activation": "tanh", "autoencoder.training.epochs": 2})
+    job = dense_job(np.random.default_rng(0).normal(size=(600, 3000)).astype(np.float32), recipe.autoencoder, 0)
+    backend._cpu.cache_clear()
+    weights = []
+    for threads in (1, 16):
+        with within(threads):
+            weights.append(jax.tree.leaves(train(job).params))
+    assert sizes == ["1", "16"]
+    assert "PJRT_NPROC" not in os.environ
+    np.testing.assert_equal(*weights)

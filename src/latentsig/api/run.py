@@ -7,19 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import scipy.special  # noqa: F401 (loads SciPy's own BLAS, which the limit below would otherwise miss)
-from threadpoolctl import threadpool_limits
-
 from latentsig.api.arguments import Arguments, words_of
 from latentsig.core.errors import InputError
 from latentsig.core.journal import Journal
-from latentsig.core.parallel import Runner, meanwhile, reading_within
+from latentsig.core.parallel import Runner, meanwhile, within
 from latentsig.core.recipe import BUILT_IN, Recipe, load_recipe
 from latentsig.genes.index import official_names
 from latentsig.io.output.destination import check_destination
 from latentsig.io.output.interrupts import watched
 from latentsig.io.output.writers import legible
 from latentsig.io.text.files import PathName, record
+
+_LARGEST_KEPT = 30 << 20
 
 
 @dataclass(frozen=True)
@@ -112,11 +111,20 @@ def _encodable() -> Iterator[None]:
         raise InputError(f"{legible(error.object[:200])}: this name is not {error.encoding}. Rename it.") from None
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands every freed array back to the system until it has seen a larger one freed (see mallopt). Fetching
+    their pages again is a twentieth of a run."""
+    bytes(_LARGEST_KEPT)
+
+
 @contextmanager
 def started(arguments: Arguments) -> Iterator[Run]:
     with watched(), _encodable():
         run = _checked_run(arguments)
-        # One BLAS thread, whatever --threads is: its sums depend on how the work is split.
-        with threadpool_limits(1, "blas"), reading_within(run.runner.threads):
+        _keep_freed_memory()
+        if run.command != "predict" or run.options["outcome"]:
+            # Loads SciPy's own BLAS, which the limit would otherwise miss. Scoring alone has no use for it.
+            import scipy.special  # noqa: F401
+        with within(run.runner.threads):
             meanwhile(official_names)
             yield run

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 _BLOCK_CELLS = 1 << 20
+_CACHED_CELLS = 1 << 17
 
 
 class Matrix(Protocol):
@@ -119,6 +120,15 @@ def largest(scores: Array, count: int) -> Array:
     cutoff = np.partition(scores, -count)[-count]
     near = np.flatnonzero(scores >= cutoff)
     return near[np.argsort(-scores[near], kind="stable")[:count]]
+
+
+def take_columns(x: Rows, columns: Array) -> Array:
+    """`x.take(columns, axis=1)`, with each column in one piece of memory. Small blocks are turned within the cache."""
+    taken = np.empty((len(columns), len(x)), x.dtype)
+    for rows in blocks(len(x), len(columns), _CACHED_CELLS):
+        part = x[rows] if isinstance(x, np.ndarray) else SharedRows(x.matrix, x.rows[rows])
+        taken[:, rows] = part.take(columns, axis=1).T
+    return taken.T
 
 
 def column_deviations(x: Rows) -> Array:

@@ -1,4 +1,4 @@
-"""Running tasks in forked processes. A small cohort's tasks spend half their time in Python, which threads cannot share.
+"""Running tasks in forked processes. A small cohort's are half Python, which threads cannot share.
 
 A fork inherits the data and the compiled code, so it starts at once. Only the command line forks, since another
 program may have threads that hold locks.

@@ -23,17 +23,30 @@ _Result = TypeVar("_Result")
 # Called with (label, steps done, steps in all). The command line sets it to draw progress bars.
 listener: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("listener", default=None)
 _on_checkpoint: ContextVar[Callable[[int], None] | None] = ContextVar("on_checkpoint", default=None)
+# The run's `--threads`, for libraries that keep threads of their own.
+thread_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 # How many threads the reading of a file may keep busy.
 _reading_threads: ContextVar[int] = ContextVar("reading_threads", default=2)
 
 
 @contextmanager
-def reading_within(threads: int | None) -> Iterator[None]:
-    token = _reading_threads.set(min(threads or 2, 2))
+def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _reading_threads.reset(token)
+        variable.reset(token)
+
+
+@contextmanager
+def within(threads: int | None) -> Iterator[None]:
+    """Hold a run to so many threads. BLAS gets one whatever they are, since its sums depend on how work is split."""
+    with (
+        threadpool_limits(1, "blas"),
+        _setting(thread_limit, threads),
+        _setting(_reading_threads, min(threads or 2, 2)),
+    ):
+        yield
 
 
 def checkpoint(steps: int = 0) -> None:
@@ -43,13 +56,11 @@ def checkpoint(steps: int = 0) -> None:
         reached(steps)
 
 
-def _reporting(reached: Callable[[int], None], function: Callable[..., _Result], *arguments: Any) -> _Result:
-    token = _on_checkpoint.set(reached)
-    try:
-        with reading_within(1):
-            return function(*arguments)
-    finally:
-        _on_checkpoint.reset(token)
+def _as_task(
+    threads: int | None, function: Callable[..., _Result], shared: Any, reached: Callable[[int], None], task: Any
+) -> _Result:
+    with _setting(_on_checkpoint, reached), _setting(thread_limit, threads), _setting(_reading_threads, 1):
+        return function(shared, task)
 
 
 class _Parcel:
@@ -103,13 +114,11 @@ class Runner:
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler {self.scheduler}: {error}. Check the scheduler's address.") from None
 
-    def _on_threads(
-        self, function: Callable[..., _Result], shared: Any, tasks: Sequence[Any]
-    ) -> Generator[_Result, None, None]:
+    def _on_threads(self, work: Callable[[Any], _Result], tasks: Sequence[Any]) -> Generator[_Result, None, None]:
         import joblib
 
         pool = joblib.Parallel(self.workers, "threading", return_as="generator", batch_size=1, pre_dispatch="all")
-        yield from pool(joblib.delayed(function)(shared, task) for task in tasks)
+        yield from pool(joblib.delayed(work)(task) for task in tasks)
 
     def _on_workers(
         self, function: Callable[..., _Result], shared: Any, tasks: Sequence[Any]
@@ -161,14 +170,13 @@ class Runner:
                 if report:
                     report(label, done, total)
 
+        work = partial(_as_task, self.threads, function, shared)
         if not local:
             running = self._on_workers(function, shared, tasks)
         elif mostly_python and self.workers > 1 and can_fork():
-            running = in_forks(
-                lambda told, task: _reporting(told, function, shared, task), tasks, self.workers, reached
-            )
+            running = in_forks(work, tasks, self.workers, reached)
         else:
-            running = self._on_threads(partial(_reporting, reached, function), shared, tasks)
+            running = self._on_threads(partial(work, reached), tasks)
         results = []
         with threadpool_limits(1, "blas"), closing(running):
             try:

@@ -10,8 +10,10 @@ import platformdirs
 from jaxlib import xla_client
 
 from latentsig.core.errors import InputError, choose
-from latentsig.core.parallel import DEVICES
+from latentsig.core.parallel import DEVICES, thread_limit
 
+# XLA sizes a new client's threads by this variable, and has no argument for them.
+_POOL_SIZE = "PJRT_NPROC"
 _STARTING = threading.Lock()
 
 
@@ -31,10 +33,18 @@ def _start() -> None:
 
 
 @cache
-def _cpu() -> Any:
+def _cpu(threads: int | None) -> Any:
     """A client of our own. `jax.devices("cpu")` would start every backend, and CUDA's takes 75% of a card's memory;
     limiting `jax_platforms` would deny the GPU to the rest of the process."""
-    client: Any = xla_client.make_cpu_client()
+    before = os.environ.get(_POOL_SIZE)
+    if threads:
+        os.environ[_POOL_SIZE] = str(threads)
+    try:
+        client: Any = xla_client.make_cpu_client()
+    finally:
+        os.environ.pop(_POOL_SIZE, None)
+        if before is not None:
+            os.environ[_POOL_SIZE] = before
     return client.devices()[0]
 
 
@@ -49,7 +59,7 @@ def find_device(name: str) -> Any:
     with _STARTING:
         _start()
         if name == "cpu":
-            return _cpu()
+            return _cpu(thread_limit.get())
         try:
             return jax.devices(name)[0]
         except RuntimeError:

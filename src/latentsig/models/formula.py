@@ -1,11 +1,11 @@
 """A formula's arithmetic: sums of weight x log2(expression), each sample on its own."""
 
 import numpy as np
-from scipy.special import logit
 
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import is_logged
 from latentsig.core.fitted import Linear
+from latentsig.core.odds import logit
 
 # On its training samples a formula parts the classes too well, so their spread is taken as at least this share of
 # their gap.

@@ -66,7 +66,9 @@ def _newton(design: Array, target: Array, ridge: Array) -> Array:
     beta = np.zeros(design.shape[1])
     for _ in range(_MOST_NEWTON_STEPS):
         fitted = activate("sigmoid", design @ beta)
-        curvature = (design.T * (fitted * (1 - fitted))) @ design + ridge
+        # A matrix times its own transpose takes half the work of another product.
+        weighted = design * np.sqrt(fitted * (1 - fitted))[:, None]
+        curvature = weighted.T @ weighted + ridge
         gradient = design.T @ (target - fitted) - ridge @ beta
         step = np.linalg.solve(curvature, gradient)
         beta += step

@@ -123,7 +123,9 @@ def train_sparse(job: SparseJob, device: Any = None) -> Trained:
         place = partial(jax.device_put, device=device)
 
     def inputs(rows: Array) -> Any:
-        return (place(job.data[rows]) - place(job.start.centre)) * place(job.start.scale)
+        x = place(job.data[rows]) - place(job.start.centre)
+        x *= place(job.start.scale)
+        return x
 
     random = generator(job.seed, "training")
     whole = inputs(np.arange(samples)) if batches == 1 else None

@@ -75,7 +75,6 @@ def _epochs(model: Model, optimiser: str, beta2: float, inputs: dict[str, Any]) 
     return jax.lax.scan(epoch, (inputs["params"], state), (inputs["plan"], inputs["seeds"]))
 
 
-# XLA splits work by the cores that it sees, never by --threads, so that option changes no sum.
 @partial(jax.jit, static_argnums=(0, 1, 2, 3), compiler_options={"xla_cpu_prefer_vector_width": 512})
 def _compiled(model: Model, optimiser: str, beta2: float, batched: bool, inputs: dict[str, Any]) -> Any:
     run = partial(_epochs, model, optimiser, beta2)

@@ -76,17 +76,11 @@ def volcano(table: pd.DataFrame, q: float) -> Figure:
         named = table[side].head(_NAMED_A_SIDE)
         points(axes, x[named.index], y[named.index], colour)
         for rank, (row, name) in enumerate(zip(named.index, gene_names(named), strict=True)):
-            place = (sign * reach * 1.1, top * (1 - 0.07 * rank))
-            line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "relpos": (sign < 0, 0.5)}
-            axes.annotate(
-                short(name, 20),
-                (x[row], y[row]),
-                place,
-                ha="left" if sign > 0 else "right",
-                va="center",
-                fontsize=8,
-                arrowprops=line,
-            )
+            across = sign * reach * 1.1
+            height = top * (1 - 0.07 * rank)
+            # Drawn as annotations, these lines would double the figure's time.
+            axes.plot([x[row], 0.98 * across], [y[row], height], color=GREY, linewidth=0.5, zorder=1)
+            axes.text(across, height, short(name, 20), ha="left" if sign > 0 else "right", va="center", fontsize=8)
     axes.set(xlabel="log2 fold change", ylabel="-log10 p", xlim=(-1.65 * reach, 1.65 * reach), ylim=(0, 1.05 * top))
     return figure
 

@@ -6,7 +6,7 @@ are normalised already stay as they are.
 """
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from latentsig.core.arrays import Array, row_medians, sample_rows
 from latentsig.core.fitted import Levelling
@@ -124,7 +124,7 @@ def _differ_in_level(deviations: Array, offsets: Array, whole: bool) -> bool:
     size = offsets.std() / max(float(np.median(spreads)), 1e-9)
     if size < smallest:
         return False
-    scatter = np.median(np.abs(slopes - 1) / errors) / stdtrit(samples - 2, 0.75)
+    scatter = np.median(np.abs(slopes - 1) / errors) / scipy.special.stdtrit(samples - 2, 0.75)
     unevenness = typical_error * np.sqrt(max(scatter**2 - 1, 0))
     limit = _MOST_UNEVEN if whole else min(_MOST_UNEVEN, size)
     return bool(unevenness < limit)

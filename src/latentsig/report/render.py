@@ -3,7 +3,7 @@
 import base64
 import gzip
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import PurePath
@@ -31,9 +31,10 @@ _NO_VALUE = 255
 
 @dataclass(frozen=True)
 class Contents:
-    """What a page's blocks refer to by name. `files` has the text of each table's file."""
+    """What a page's blocks refer to by name. `files` has the text of each table's file, and `pictures` waits for them
+    to be drawn."""
 
-    pictures: Mapping[str, Picture]
+    pictures: Callable[[], Mapping[str, Picture]]
     tables: Mapping[str, pd.DataFrame]
     files: Mapping[str, bytes]
 
@@ -94,20 +95,12 @@ def _table(table: Table, contents: Contents) -> dict[str, Any]:
     }
 
 
-def _chart(chart: Chart, picture: Picture) -> dict[str, Any]:
+def _drawn(picture: Picture) -> dict[str, Any]:
     points = None
     if picture.names:
         x, y = np.nan_to_num(picture.points * _POINT_STEPS, nan=-_POINT_STEPS).round().astype(int).T.tolist()
         points = _packed(json_bytes({"names": picture.names, "steps": _POINT_STEPS, "x": x, "y": y}))
-    return {
-        "kind": "chart",
-        "name": chart.name,
-        "title": chart.title,
-        "text": chart.reading,
-        "data": _encoded(picture.svg),
-        "wide": picture.is_wide,
-        "points": points,
-    }
+    return {"data": _encoded(picture.svg), "wide": picture.is_wide, "points": points}
 
 
 def _expression(block: Expression) -> dict[str, Any]:
@@ -140,7 +133,7 @@ def _expression(block: Expression) -> dict[str, Any]:
 def _described(block: Block, contents: Contents) -> dict[str, Any] | None:
     """None where there is nothing to show."""
     if isinstance(block, Chart):
-        return _chart(block, contents.pictures[block.name])
+        return {"kind": "chart", "name": block.name, "title": block.title, "text": block.reading}
     if isinstance(block, Table):
         return _table(block, contents) if len(contents.tables[block.name]) else None
     if isinstance(block, Cards):
@@ -176,7 +169,14 @@ def render(
             block["terms"] = glossary.new_terms(block["text"])
         if blocks:
             sections.append((section.title, blocks))
-    return _template("report.html").render(
+    template = _template("report.html")
+    # Last of all, since another process may be drawing them meanwhile.
+    pictures = contents.pictures()
+    for _, blocks in sections:
+        for block in blocks:
+            if block["kind"] == "chart":
+                block |= _drawn(pictures[block["name"]])
+    return template.render(
         page=page,
         first_terms=first_terms,
         sections=sections,

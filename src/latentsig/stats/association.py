@@ -1,7 +1,7 @@
 """Tests of association: many columns against one trait, overlaps of sets, and differences of means."""
 
 import numpy as np
-from scipy.special import chdtrc, gammaln, stdtr
+import scipy
 
 from latentsig.core.arrays import Array, blocks
 from latentsig.stats.basics import basis_of, ranks, spearman, unit_columns
@@ -15,7 +15,7 @@ def spearman_test(units: Array, trait: Array) -> tuple[Array, Array]:
     rho = spearman(units, trait)
     df = len(trait) - 2
     t = np.abs(rho) * np.sqrt(df / np.maximum(1 - rho**2, 1e-15))
-    return rho, 2 * stdtr(df, -t)
+    return rho, 2 * scipy.special.stdtr(df, -t)
 
 
 def kruskal_test(units: Array, classes: Array) -> tuple[Array, Array]:
@@ -26,7 +26,7 @@ def kruskal_test(units: Array, classes: Array) -> tuple[Array, Array]:
     basis = basis_of(classes[:, None] == np.unique(classes))
     between = ((basis.T @ unit_columns(ranks(units))) ** 2).sum(axis=0)
     statistic = (len(classes) - 1) * between
-    return statistic, chdtrc(basis.shape[1], statistic)
+    return statistic, scipy.special.chdtrc(basis.shape[1], statistic)
 
 
 def hypergeometric_tail(overlap: Array, sizes: Array, drawn: int, total: int) -> Array:
@@ -35,7 +35,7 @@ def hypergeometric_tail(overlap: Array, sizes: Array, drawn: int, total: int) ->
     This is Fisher's exact test, one-sided: the sum over k >= overlap of
     C(size, k) C(total - size, drawn - k) / C(total, drawn).
     """
-    log_factorials = gammaln(np.arange(total + 1) + 1)
+    log_factorials = scipy.special.gammaln(np.arange(total + 1) + 1)
 
     def log_choose(n: Array | int, k: Array) -> Array:
         possible = (k >= 0) & (k <= n)

@@ -1,7 +1,7 @@
 """Ranks, correlations and false discovery rates. Importing `scipy.stats` for these would double a small run's time."""
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from latentsig.core.arrays import Array, blocks, column_deviations
 
@@ -34,7 +34,7 @@ def normal_scores(x: Array) -> Array:
     """Each column with its own SD and a normal shape, so that no stray value or pile of zeros makes an effect."""
     n = len(x)
     # Ranks come in halves.
-    scores = ndtri(np.arange(2 * n + 1) / (2 * n + 2)).astype(np.float32)
+    scores = scipy.special.ndtri(np.arange(2 * n + 1) / (2 * n + 2)).astype(np.float32)
     out = np.empty(x.shape, np.float32)
     for part in blocks(x.shape[1], n):
         shaped = scores[(2 * ranks(x[:, part])).astype(np.intp)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy
 
 from latentsig.core.arrays import Array
 from latentsig.stats.basics import basis_of
@@ -14,11 +14,25 @@ _MOST_KNOTS = 8
 _VARIANCE_FLOOR = 0.1
 
 
+def rising_fit(values: Array, weights: Array) -> Array:
+    """Weighted isotonic regression, by pooling adjacent violators (Ayer et al. 1955). Importing SciPy's would add a
+    sixth to a small run's time."""
+    pools: list[tuple[float, float, int]] = []
+    for mean, weight in zip(values.tolist(), weights.tolist(), strict=True):
+        size = 1
+        while pools and pools[-1][0] > mean:
+            last_mean, last_weight, last_size = pools.pop()
+            mean = (last_mean * last_weight + mean * weight) / (last_weight + weight)
+            weight += last_weight
+            size += last_size
+        pools.append((mean, weight, size))
+    means, _, sizes = zip(*pools, strict=True)
+    return np.repeat(means, sizes)
+
+
 def smooth_terms(values: Array, targets: Array) -> Array:
     """Columns that span piecewise linear functions of `values`, and the targets' best monotone fit to them, which a
     sharp threshold needs. Missing values get a column of their own."""
-    from scipy.optimize import isotonic_regression
-
     known = ~np.isnan(values)
     distinct, which, times = np.unique(values[known], return_inverse=True, return_counts=True)
     pieces = np.clip(known.sum() // _SAMPLES_A_KNOT, 2, _MOST_KNOTS)
@@ -27,8 +41,8 @@ def smooth_terms(values: Array, targets: Array) -> Array:
     for target in targets[known].T:
         means = np.bincount(which, target) / times
         trend = np.average((means - target.mean()) * np.arange(len(means)), weights=times)
-        monotone = isotonic_regression(means, weights=times, increasing=bool(trend > 0))
-        terms.append(monotone.x)
+        sign = 1 if trend > 0 else -1
+        terms.append(sign * rising_fit(sign * means, times))
     columns = np.zeros((len(values), len(terms) + 1))
     columns[known, :-1] = np.column_stack(terms)[which]
     columns[:, -1] = ~known
@@ -47,7 +61,7 @@ def dependence(first: Array, second: Array) -> tuple[float, float]:
         return 0.0, 1.0
     shared = float(((ours.T @ theirs) ** 2).sum())
     df = ours.shape[1] * theirs.shape[1]
-    p = chdtrc(df, (len(first) - 1) * shared)
+    p = scipy.special.chdtrc(df, (len(first) - 1) * shared)
     return shared / theirs.shape[1], float(p)
 
 

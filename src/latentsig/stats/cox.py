@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy
 
 from latentsig.core.arrays import Array
 from latentsig.stats.likelihood import Fit, maximise, spreads_of
@@ -78,4 +78,4 @@ def proportional_hazards(times: Array, events: Array, x: Array, beta: Array) -> 
     information = drifting - mixed @ np.linalg.pinv(fixed, hermitian=True) @ mixed
     each = gradient**2 / np.maximum(information.diagonal(), 1e-12)
     together = gradient @ np.linalg.pinv(information, hermitian=True) @ gradient
-    return chdtrc(1, each), float(chdtrc(len(beta), max(together, 0)))
+    return scipy.special.chdtrc(1, each), float(scipy.special.chdtrc(len(beta), max(together, 0)))

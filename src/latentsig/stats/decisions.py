@@ -1,9 +1,9 @@
 """What a two-class score is worth to someone who has to act on it."""
 
 import numpy as np
-from scipy.special import expit, logit
 
 from latentsig.core.arrays import Array
+from latentsig.core.odds import expit, logit
 from latentsig.stats.meta import Z_95
 
 

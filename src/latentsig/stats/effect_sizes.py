@@ -6,7 +6,7 @@ Values are samples x genes, with NaN for missing. A gene without an estimate get
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from latentsig.core.arrays import Array, blocks
 
@@ -41,7 +41,7 @@ class Slopes:
         """
         estimates = estimates or self.estimates
         half_df = (self.samples - 2) / 2
-        correction = np.exp(gammaln(half_df) - gammaln(half_df - 0.5)) / np.sqrt(half_df)
+        correction = np.exp(scipy.special.gammaln(half_df) - scipy.special.gammaln(half_df - 0.5)) / np.sqrt(half_df)
         g = correction * estimates.effects / self.deviations
         return Estimates(g, estimates.variances / self.deviations**2 + g**2 / (2 * self.samples))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri, stdtr, stdtrit
+import scipy
 
 from latentsig.core.arrays import Array, blocks
 from latentsig.stats.moderation import moderate
@@ -167,13 +167,13 @@ class Contrast:
     @property
     def interval(self) -> tuple[Array, Array]:
         """At 95%."""
-        margin = self.error * stdtrit(self.df, 0.975)
+        margin = self.error * scipy.special.stdtrit(self.df, 0.975)
         return self.estimate - margin, self.estimate + margin
 
     @property
     def p(self) -> Array:
         """Two-sided."""
-        return np.maximum(2 * stdtr(self.df, -np.abs(self.t)), np.finfo(float).tiny)
+        return np.maximum(2 * scipy.special.stdtr(self.df, -np.abs(self.t)), np.finfo(float).tiny)
 
 
 def _typical(variances: Array, df: Array) -> float:
@@ -181,7 +181,7 @@ def _typical(variances: Array, df: Array) -> float:
     if not variances.any():
         return 1.0
     freedom = np.median(df)
-    return float(np.median(variances[variances > 0]) * freedom / chdtri(freedom, 0.5))
+    return float(np.median(variances[variances > 0]) * freedom / scipy.special.chdtri(freedom, 0.5))
 
 
 def _group_variances(fit: GroupFit, trend: bool) -> tuple[Array, Array, Array]:

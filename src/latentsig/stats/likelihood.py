@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtr
+import scipy
 
 from latentsig.core.arrays import Array
+from latentsig.core.odds import expit
 from latentsig.stats.meta import Z_95
 
 # Coefficients give the log-likelihood, its gradient, and the information matrix.
@@ -32,7 +33,7 @@ class Fit:
 
     @property
     def p(self) -> Array:
-        return 2 * ndtr(-np.abs(self.coefficients / self.errors))
+        return 2 * scipy.special.ndtr(-np.abs(self.coefficients / self.errors))
 
 
 def maximise(likelihood: Likelihood, spreads: Array) -> Fit:

@@ -1,13 +1,14 @@
 """Pooling estimates from several cohorts. Arrays have one row per cohort, and NaN where a cohort has no estimate."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+import scipy
 
 from latentsig.core.arrays import Array
 
-Z_95 = float(ndtri(0.975))
+Z_95 = NormalDist().inv_cdf(0.975)
 # Fewer cohorts say next to nothing about how cohorts differ.
 FEWEST_FOR_HETEROGENEITY = 3
 
@@ -35,7 +36,7 @@ class RandomEffects:
     @property
     def p(self) -> Array:
         """Two-sided."""
-        return np.maximum(2 * ndtr(-np.abs(self.z)), np.finfo(float).tiny)
+        return np.maximum(2 * scipy.special.ndtr(-np.abs(self.z)), np.finfo(float).tiny)
 
     @property
     def widened_error(self) -> Array:
@@ -46,7 +47,7 @@ class RandomEffects:
         """Of one pooled effect, at 95%: by t on K - 1 degrees of freedom. Two cohorts would give 12.7 errors a side
         and say nothing, so theirs is the normal interval, which holds for those two."""
         cohorts = int(self.cohorts)
-        quantile = stdtrit(cohorts - 1, 0.975) if cohorts >= FEWEST_FOR_HETEROGENEITY else Z_95
+        quantile = scipy.special.stdtrit(cohorts - 1, 0.975) if cohorts >= FEWEST_FOR_HETEROGENEITY else Z_95
         half = quantile * self.widened_error
         return float(self.effect - half), float(self.effect + half)
 
@@ -59,14 +60,18 @@ class RandomEffects:
         """The two-sided p that goes with `interval`."""
         distance = -abs(float(self.effect / self.widened_error))
         cohorts = int(self.cohorts)
-        return 2 * float(stdtr(cohorts - 1, distance) if cohorts >= FEWEST_FOR_HETEROGENEITY else ndtr(distance))
+        return 2 * float(
+            scipy.special.stdtr(cohorts - 1, distance)
+            if cohorts >= FEWEST_FOR_HETEROGENEITY
+            else scipy.special.ndtr(distance)
+        )
 
     def prediction_interval(self) -> tuple[float, float] | None:
         """Where 95% of further cohorts' true effects lie: t(K - 1) sqrt(tau2 + error^2) a side."""
         cohorts = int(self.cohorts)
         if cohorts < FEWEST_FOR_HETEROGENEITY:
             return None
-        half = stdtrit(cohorts - 1, 0.975) * np.sqrt(self.tau2 + self.widened_error**2)
+        half = scipy.special.stdtrit(cohorts - 1, 0.975) * np.sqrt(self.tau2 + self.widened_error**2)
         return float(self.effect - half), float(self.effect + half)
 
 

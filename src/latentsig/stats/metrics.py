@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from latentsig.core.arrays import Array, blocks
 from latentsig.stats.basics import ranks
@@ -73,7 +73,7 @@ def cross_validated_interval(by_fold: Array, folds: int) -> tuple[float, float]:
 
     Folds share training samples, and repeats share all of them: the variance is s^2 (1/J + 1/(folds - 1)), not s^2/J.
     """
-    t = stdtrit(len(by_fold) - 1, 0.975)
+    t = scipy.special.stdtrit(len(by_fold) - 1, 0.975)
     half = t * by_fold.std(ddof=1) * np.sqrt(1 / len(by_fold) + 1 / (folds - 1))
     return float(by_fold.mean() - half), float(by_fold.mean() + half)
 

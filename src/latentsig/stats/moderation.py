@@ -1,7 +1,7 @@
 """Empirical-Bayes moderation of gene variances (Smyth 2004)."""
 
 import numpy as np
-from scipy.special import digamma, polygamma
+import scipy
 
 from latentsig.core.arrays import Array
 
@@ -16,8 +16,8 @@ def _inverse_trigamma(value: float) -> float:
     """Newton's method on 1 / trigamma, which is nearly linear."""
     root = 0.5 + 1 / value
     for _ in range(50):
-        trigamma = polygamma(1, root)
-        step = trigamma * (1 - trigamma / value) / polygamma(2, root)
+        trigamma = scipy.special.polygamma(1, root)
+        step = trigamma * (1 - trigamma / value) / scipy.special.polygamma(2, root)
         root += step
         if -step < 1e-9 * root:
             break
@@ -45,7 +45,7 @@ def moderate(variances: Array, df: Array | float, means: Array | None = None) ->
     if typical == 0:
         typical = 1.0
     floored = np.maximum(variances, _VARIANCE_FLOOR * typical)
-    logs = np.log(floored) - digamma(half) + np.log(half)
+    logs = np.log(floored) - scipy.special.digamma(half) + np.log(half)
     if means is None or len(logs) < _TREND_GENES:
         centre = logs.mean()
         parameters = 1
@@ -53,13 +53,13 @@ def moderate(variances: Array, df: Array | float, means: Array | None = None) ->
         centre = _spline_fit(means, logs)
         parameters = _SPLINE_DF
     scatter = ((logs - centre) ** 2).sum() / max(1, len(logs) - parameters)
-    excess = scatter - polygamma(1, half).mean()
+    excess = scatter - scipy.special.polygamma(1, half).mean()
     if excess <= 1e-9:
         # The variances scatter no more than sampling explains, so the prior is all there is.
         common = floored.mean() if parameters == 1 else np.exp(centre)
         return np.broadcast_to(common, variances.shape), np.full(len(logs), pooled_df)
     prior_half = _inverse_trigamma(excess)
-    prior = np.exp(centre + digamma(prior_half) - np.log(prior_half))
+    prior = np.exp(centre + scipy.special.digamma(prior_half) - np.log(prior_half))
     posterior = (prior_half * prior + half * variances) / (prior_half + half)
     posterior_df = np.minimum(2 * (prior_half + half), pooled_df)
     return posterior, np.broadcast_to(posterior_df, variances.shape)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from latentsig.core.arrays import Array
 from latentsig.stats.basics import false_discovery_rate
@@ -63,7 +63,7 @@ def _rises(stages: int) -> list[Array]:
 
 def _p_upward(tested: list[Contrast]) -> Array:
     """Contrasts x genes of one-sided p-values."""
-    return np.array([stdtr(one.df, -one.t) for one in tested])
+    return np.array([scipy.special.stdtr(one.df, -one.t) for one in tested])
 
 
 def _directed(p_upward: Array, direction: Array) -> Array:
@@ -71,7 +71,7 @@ def _directed(p_upward: Array, direction: Array) -> Array:
 
 
 def _all_positive(tested: list[Contrast], direction: Array) -> Array:
-    one_sided = [stdtr(one.df, -direction * one.t) for one in tested]
+    one_sided = [scipy.special.stdtr(one.df, -direction * one.t) for one in tested]
     return np.minimum(1, 2 * np.max(one_sided, axis=0))
 
 

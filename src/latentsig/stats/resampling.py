@@ -67,16 +67,16 @@ def matched_panels(means: Array, deviations: Array, panel: Array, count: int, ra
     if len(others) < 2 * len(panel):
         shuffled = random.permuted(np.tile(np.arange(len(means)), (count, 1)), axis=1)
         return shuffled[:, : len(panel)]
-    places = np.column_stack([ranks(means), ranks(deviations)])
-    other_places = places[others].T.copy()
+    places = ranks(np.column_stack([means, deviations]))
+    by_mean, by_deviation = places[others].T.copy()
     pool_size = min(len(others), max(_LOOKALIKES, 2 * len(panel)))
     panels = np.empty((count, len(panel)), np.intp)
     for slot, gene in enumerate(panel):
-        distances = ((other_places - places[gene, :, None]) ** 2).sum(axis=0)
+        distances = (by_mean - places[gene, 0]) ** 2 + (by_deviation - places[gene, 1]) ** 2
         pool = others[largest(-distances, pool_size)]
         unfilled = np.arange(count)
         while len(unfilled):
-            panels[unfilled, slot] = random.choice(pool, len(unfilled))
+            panels[unfilled, slot] = pool[random.integers(len(pool), size=len(unfilled))]
             repeated = (panels[unfilled, :slot] == panels[unfilled, slot, None]).any(axis=1)
             unfilled = unfilled[repeated]
     return panels

@@ -42,16 +42,21 @@ def components_above_noise(shares: Array, samples: int, features: int) -> int:
 
 def varimax(loadings: Array, most_steps: int = _MOST_ROTATIONS) -> Array:
     """The rotation of features x axes in which each axis' squared loadings vary most (Kaiser 1958)."""
-    rotated = loadings
+    products = loadings.T @ loadings
+    rotation = np.eye(len(products), dtype=loadings.dtype)
     reached = 0.0
     for _ in range(most_steps):
-        squares = rotated * rotated
-        left, singular, right = np.linalg.svd(loadings.T @ (rotated * (squares - squares.mean(axis=0))))
-        rotated = loadings @ (left @ right)
+        rotated = loadings @ rotation
+        cubes = rotated * rotated
+        cubes *= rotated
+        turned = products @ rotation
+        mean_squares = (rotation * turned).sum(axis=0) / len(loadings)
+        left, singular, right = np.linalg.svd(loadings.T @ cubes - turned * mean_squares)
+        rotation = left @ right
         if singular.sum() <= reached * (1 + _LEAST_GAIN):
             break
         reached = singular.sum()
-    return rotated
+    return loadings @ rotation
 
 
 def robust_sd(values: Array) -> float:

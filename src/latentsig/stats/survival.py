@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy
 
 from latentsig.core.arrays import Array
 from latentsig.stats.meta import Z_95
@@ -77,7 +77,7 @@ def log_rank(times: Array, events: Array, groups: Array) -> float:
     weighted = shares * failures * (everyone - failures) / np.maximum(everyone - 1, 1)
     covariance = (np.diag(weighted.sum(axis=1)) - weighted @ shares.T)[1:, 1:]
     df = np.linalg.matrix_rank(covariance) if covariance.size else 0
-    return float(chdtrc(df, excess[1:] @ np.linalg.pinv(covariance) @ excess[1:])) if df else np.nan
+    return float(scipy.special.chdtrc(df, excess[1:] @ np.linalg.pinv(covariance) @ excess[1:])) if df else np.nan
 
 
 def time_dependent_auc(times: Array, events: Array, risks: Array, horizon: float) -> float:

@@ -34,7 +34,7 @@ def test_a_skipped_test_has_no_p_and_its_verdict_reaches_predict(cohort, quick, 
 
 
 def test_the_interval_is_nadeau_and_bengios_where_that_is_the_wider(quick):
-    found = latentsig.discover(*simulate.cohort(100, effect=0), **TWO, recipe=quick, permutations=0, random_panels=0)
+    found = latentsig.discover(*simulate.cohort(60, effect=0), **TWO, recipe=quick, permutations=0, random_panels=0)
     by_fold = np.array(
         [
             metrics.auroc(rows["observed"].to_numpy() == 1, rows["score"].to_numpy())

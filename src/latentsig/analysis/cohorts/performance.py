@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+import scipy
 
 from latentsig.analysis.cohorts.meta import ForestRows
 from latentsig.analysis.common.outcomes import kind_of
@@ -132,7 +132,7 @@ def _flags(outcome: Trait, table: pd.DataFrame) -> Array:
     kind = kind_of(outcome)
     values = kind.stabilised(table["value"].to_numpy())
     variances = _variances(outcome)
-    limit = -ndtri(_FLAG_LEVEL / 2 / len(table))
+    limit = -scipy.special.ndtri(_FLAG_LEVEL / 2 / len(table))
     from_chance = (values - kind.stabilised(np.array(kind.chance))) / np.sqrt(variances)
     from_others = np.zeros(len(table))
     if len(table) >= FEWEST_FOR_HETEROGENEITY:

@@ -1,9 +1,9 @@
 """Platt scaling: from a two-class score to a probability."""
 
 import numpy as np
-from scipy.special import expit, logit
 
 from latentsig.core.arrays import Array
+from latentsig.core.odds import expit, logit
 from latentsig.models.linear import fit_ridge
 
 _PENALTY = 0.1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+import scipy
 
 from latentsig.analysis.common.outcomes import targets_of
 from latentsig.analysis.common.performance import Confounding, Null
@@ -159,7 +159,7 @@ def _test_given(
 
     z, explained = np.mean([statistic(run) for run in observed], axis=0)
     null = np.array([statistic(run)[0] for run in shuffled])
-    p = exceedance(z, null) if len(null) else float(ndtr(-z))
+    p = exceedance(z, null) if len(null) else float(scipy.special.ndtr(-z))
     return _ConditionalTest(Null(float(z), null, p), float(explained))
 
 

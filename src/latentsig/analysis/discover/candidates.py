@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
+import scipy
 
 from latentsig.analysis.discover.rankers import combined_importance, shares_of
 from latentsig.analysis.discover.rankers.base import CandidateGenes
 from latentsig.analysis.programs.latent import TrainingData
-from latentsig.core.arrays import Array, largest
+from latentsig.core.arrays import Array, largest, take_columns
 from latentsig.core.errors import InputError
 from latentsig.core.recipe import Recipe
 from latentsig.stats.basics import basis_of, false_discovery_rate, ranks, spearman, unit_columns
@@ -42,7 +42,7 @@ class GeneTests:
 
     def under(self, q: float) -> Array:
         """The differential genes, strongest first."""
-        p = fdtrc(self.terms, self.df, self.f)
+        p = scipy.special.fdtrc(self.terms, self.df, self.f)
         return largest(self.f, int((false_discovery_rate(p) < q).sum()))
 
     def strongest(self, eligible: Array, count: int) -> Array:
@@ -114,7 +114,7 @@ def rank_genes(training: TrainingSet, targets: Array, recipe: Recipe, seed: int)
             "No candidate gene was found. Raise candidates.by_t or lower units.min_variance in a recipe file."
         )
 
-    candidates = CandidateGenes(training.data.x.take(genes, axis=1), targets, tests.explained[genes])
+    candidates = CandidateGenes(take_columns(training.data.x, genes), targets, tests.explained[genes])
     importance = combined_importance(candidates, recipe.ranking, seed)
     order = np.lexsort((-tests.f[genes], -importance))
     return GeneRanking(tests, units, association, by_unit, by_t, genes[order], shares_of(importance)[order])

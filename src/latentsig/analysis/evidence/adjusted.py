@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+import scipy
 
 from latentsig.analysis.common.covariates import columns_of
 from latentsig.analysis.evidence.inputs import ScoredPatients
@@ -80,7 +80,7 @@ def adjusted_effect(everyone: ScoredPatients) -> AdjustedEffect | None:
         patients=len(x),
         events=int(events),
         left_out=int((~complete).sum()),
-        likelihood_ratio=(chi_square, float(chdtrc(1, chi_square))),
+        likelihood_ratio=(chi_square, float(scipy.special.chdtrc(1, chi_square))),
         proportional_hazards_p=proportional_p,
     )
 

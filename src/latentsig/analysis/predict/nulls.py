@@ -73,5 +73,6 @@ def random_panel_null(
     panels = matched_random_panels(cohort, matches, kept_by_all, recipe)
     if panels is None:
         return None
-    by_fold = runner.map(_panel_metrics, (cohort, outcome, panels, recipe), folds, "Random panels")
+    shared = cohort, outcome, panels, recipe
+    by_fold = runner.map(_panel_metrics, shared, folds, "Random panels", mostly_python=True)
     return Null.of(observed, np.mean(by_fold, axis=0))

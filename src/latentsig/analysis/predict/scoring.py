@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 
 from latentsig.analysis.common.calibration import calibrated
 from latentsig.analysis.common.outcomes import kind_of
@@ -12,6 +11,7 @@ from latentsig.analysis.evidence.absolute_risk import absolute_risks
 from latentsig.analysis.predict.formula import Anchor, AppliedFormula
 from latentsig.core.arrays import Array
 from latentsig.core.fitted import StageModel
+from latentsig.core.odds import expit, logit
 from latentsig.core.signature import Signature
 from latentsig.models.linear import predict_linear
 from latentsig.models.ordinal import stage_probabilities, stage_scores

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import fdtrc
+import scipy
 
 from latentsig.analysis.common.confounders import linear_terms
 from latentsig.analysis.common.technical_measures import MEASURED
@@ -53,7 +53,7 @@ def _explained_by(column: Trait, ranked: Array) -> Array:
     if not terms or df < 1:
         return np.zeros(ranked.shape[1])
     left = np.maximum(1 - ((basis.T @ ranked) ** 2).sum(axis=0), 1e-12)
-    p = fdtrc(terms, df, (1 - left) / terms / (left / df))
+    p = scipy.special.fdtrc(terms, df, (1 - left) / terms / (left / df))
     return np.where(p < _TECHNICAL_P, 1 - left * (len(ranked) - 1) / df, 0)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from latentsig.analysis.common.linear_model import Comparison, gene_model, logged_for_test, testable_genes
 from latentsig.core.arrays import Array
@@ -85,7 +85,7 @@ def shapes_of(comparison: Comparison, wanted: Array, recipe: Recipe, also: Array
     shapes, q, labels = labelled_shapes(stages.test, len(stages.sizes), np.isin(logged.genes, usable), recipe.trend)
     fit = stages.fit
     deviations = np.sqrt(fit.squares / fit.freedom * np.diagonal(fit.unscaled, axis1=1, axis2=2))
-    margins = deviations * stdtrit(np.maximum(fit.freedom.max(axis=0), 1), 0.975)
+    margins = deviations * scipy.special.stdtrit(np.maximum(fit.freedom.max(axis=0), 1), 0.975)
     return TrendTests(logged.genes, fit.means, margins, shapes, q, labels, stages.paired, logged.levelled)
 
 

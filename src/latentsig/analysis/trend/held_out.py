@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+import scipy
 
 from latentsig.analysis.common.linear_model import Comparison
 from latentsig.analysis.common.outcomes.levels import confusion_table
@@ -40,7 +40,7 @@ def _steps(levels: tuple[str, ...], codes: Array, scores: Array) -> pd.DataFrame
             after = column[codes == code + 1]
             if min(len(before), len(after)) > 1:
                 difference, error, df = welch_difference(before, after)
-                margin = error * stdtrit(df, 0.975)
+                margin = error * scipy.special.stdtrit(df, 0.975)
                 rows.append((name, lower, upper, difference, difference - margin, difference + margin))
     return pd.DataFrame(rows, columns=["score", "from", "to", "difference", "low", "high"])
 
@@ -89,7 +89,9 @@ def validate_held_out(comparison: Comparison, wanted: Array, recipe: Recipe, dev
     stages = codes[first]
     diseased = stages > 0
     slope, t, df = slope_test(mean_scores[diseased], stages[diseased], mean_covariates[diseased])
-    tests = pd.DataFrame({"score": SCORES, "slope": slope, "t": t, "p": stdtr(df, -t), "patients": diseased.sum()})
+    tests = pd.DataFrame(
+        {"score": SCORES, "slope": slope, "t": t, "p": scipy.special.stdtr(df, -t), "patients": diseased.sum()}
+    )
     levels = comparison.levels.levels
     table = pd.DataFrame({"sample": cohort.samples[rows], "level": np.array(levels, object)[codes]})
     return HeldOut(

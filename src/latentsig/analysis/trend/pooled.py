@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from latentsig.analysis.cohorts.family import Family
 from latentsig.analysis.cohorts.genes import SharedGenes
@@ -237,5 +237,5 @@ def validate_left_out(cohorts: StagedCohorts, allowed: Array, recipe: Recipe) ->
         diseased.append(patients.take(np.flatnonzero(patients.codes > 0)))
     outcome = stacked_outcome(diseased, cohorts.stage.name)
     across = across_cohorts(outcome, tests)
-    p = float(ndtr(-pooled_z(outcome, across.table["value"].to_numpy()) / np.sqrt(_REUSE)))
+    p = float(scipy.special.ndtr(-pooled_z(outcome, across.table["value"].to_numpy()) / np.sqrt(_REUSE)))
     return LeftOut(p <= recipe.trend.alpha, p, across, TestedSums(cohorts.stage, np.vstack(sums)))

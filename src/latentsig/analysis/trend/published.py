@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+import scipy
 
 from latentsig.analysis.common.linear_model import Comparison
 from latentsig.analysis.trend.result import Reproduction
@@ -68,7 +68,7 @@ def reproduce_separate_vaes(comparison: Comparison, calls: Array, recipe: Recipe
             latents.append(pd.DataFrame(names | {"mean": mean[:, 0], "sd": deviation[:, 0]}))
         for code in range(1, len(levels)):
             difference, error, df = welch_difference(means[code - 1], means[code])
-            p = 2 * stdtr(df, -abs(difference) / error)
+            p = 2 * scipy.special.stdtr(df, -abs(difference) / error)
             tests.append((direction, levels[code - 1], levels[code], difference, p))
     return Reproduction(
         pd.concat(latents, ignore_index=True),

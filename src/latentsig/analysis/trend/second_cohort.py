@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+import scipy
 
 from latentsig.analysis.common.inputs import NamedColumns, held_columns
 from latentsig.analysis.common.linear_model import logged_for_test, testable_genes
@@ -46,7 +46,7 @@ def _replication(
 
     table = found.headline[["gene", "symbol", "direction"]].join(there, on="gene", how="inner").reset_index(drop=True)
     t = table.pop("t").to_numpy() * np.where(table["direction"] == "up", 1, -1)
-    p = stdtr(table.pop("df").to_numpy(), -t)
+    p = scipy.special.stdtr(table.pop("df").to_numpy(), -t)
     return table.assign(p=p, q=false_discovery_rate(p), replicated=p < REPLICATION_P)
 
 

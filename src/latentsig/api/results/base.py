@@ -131,9 +131,13 @@ class Result(AnalysisResult):
         write_json(self.summary, folder / "summary.json")
         if "recipe" in self.run.options:
             (folder / "recipe.toml").write_bytes(self._recipe_used().to_toml())
-        pictures = {chart.name: picture for chart, picture in zip(charts, finish_drawing(), strict=True)}
-        for name, picture in pictures.items():
-            (folder / "figures" / f"{name}.svg").write_bytes(picture.svg)
+
+        def pictures() -> dict[str, style.Picture]:
+            drawn = {chart.name: picture for chart, picture in zip(charts, finish_drawing(), strict=True)}
+            for name, picture in drawn.items():
+                (folder / "figures" / f"{name}.svg").write_bytes(picture.svg)
+            return drawn
+
         files = {name: (folder / f"{name}.tsv").read_bytes() for name in self.page.table_names}
         run = self.run
         origin = Provenance(run.command, run.command_line, run.journal, self.summary["versions"], run.paths)

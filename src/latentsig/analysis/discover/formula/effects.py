@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from latentsig.analysis.discover.candidates import GeneTests
 from latentsig.analysis.discover.formula.data import FormulaData
@@ -75,7 +75,7 @@ def gene_effects(data: FormulaData, targets: Array, tests: GeneTests, settings: 
 def _only_direction(z: Array) -> int:
     """1 if genes plainly rise and none seem to fall, -1 for the reverse, and otherwise 0."""
     clear = np.sqrt(2 * np.log(len(z) + 1))
-    by_chance = len(z) * ndtr(-_SUGGESTIVE_Z)
+    by_chance = len(z) * scipy.special.ndtr(-_SUGGESTIVE_Z)
     for direction in (1, -1):
         along = direction * z
         others_move = along.min() < -clear or (along < -_SUGGESTIVE_Z).sum() > 2 * by_chance + _FEWEST_A_SIDE

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc, ndtr, stdtrit
+import scipy
 
 from latentsig.analysis.common.heatmaps import Heatmap, ordered_heatmap
 from latentsig.analysis.common.outcomes import kind_of, targets_of
@@ -54,14 +54,18 @@ def _slopes_and_p(data: TrainingData, outcome: Trait) -> tuple[Array, Array, Arr
     if patients.event is not None:
         found = log_hazard_ratios(x, patients.values, patients.event)
         errors = np.sqrt(found.variances)
-        return found.effects[None], Z_95 * errors[None], np.nan_to_num(2 * ndtr(-np.abs(found.effects / errors)), nan=1)
+        return (
+            found.effects[None],
+            Z_95 * errors[None],
+            np.nan_to_num(2 * scipy.special.ndtr(-np.abs(found.effects / errors)), nan=1),
+        )
     targets = targets_of(patients)
     tests = moderated_tests(without_units(data.latent_space.normaliser, x), basis_of(targets))
     centred = targets - targets.mean(axis=0)
     squares = np.maximum((centred**2).sum(axis=0), 1e-30)[:, None]
     slopes = centred.T.astype(np.float32) @ x * data.latent_space.normaliser.spread / squares
-    margins = stdtrit(tests.df, 0.975) * np.sqrt(tests.variances / squares)
-    return slopes, margins, fdtrc(tests.terms, tests.df, tests.f)
+    margins = scipy.special.stdtrit(tests.df, 0.975) * np.sqrt(tests.variances / squares)
+    return slopes, margins, scipy.special.fdtrc(tests.terms, tests.df, tests.f)
 
 
 def effect_table(data: TrainingData, outcome: Trait, genes: Array) -> pd.DataFrame:
