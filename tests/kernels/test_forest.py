@@ -1,9 +1,15 @@
+import numba
 import numpy as np
 import pytest
 
 from latentsig.kernels import forest_lanes, forest_nodes
 from latentsig.kernels.draws import draw_bag
 from latentsig.models.forest import Growth, _Grower, _tree_seeds, fit_forest, predict_forest
+
+
+@numba.jit  # noqa: TID251
+def bag_of(seed, draws, weight):
+    draw_bag(seed, draws, weight)
 
 
 def squared_error(y, weight):
@@ -49,7 +55,7 @@ def test_every_cut_is_the_best_one(samples, bag, trees, min_split, grower, outpu
     forest = fit_forest(x, y, growth, 0)
     for root, seed in zip(forest.roots, _tree_seeds(0, trees), strict=True):
         weight = np.empty(samples, np.int32)
-        draw_bag(seed, bag or samples, weight)
+        bag_of(seed, bag or samples, weight)
         check_node(forest, root, x, y, weight, min_split)
 
 

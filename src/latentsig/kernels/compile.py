@@ -21,7 +21,7 @@ def _warn_once() -> None:
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
+    jit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     try:
         return jit(cache=True)(function)
     except RuntimeError:
@@ -35,8 +35,8 @@ kernel = _compile
 # work. The option is private to Numba, whose version therefore has an upper bound.
 in_place = partial(_compile, _nrt=False)
 
-# For helpers in hot loops.
-inlined = partial(in_place, forceinline=True)
+# For helpers in hot loops. Python cannot call them: their wrappers would take longer to compile than they do.
+inlined = partial(in_place, forceinline=True, no_cpython_wrapper=True)
 
 # Lets sums vectorise. The order of a sum then depends on the processor, never on the thread count.
 vector_kernel = partial(_compile, fastmath={"reassoc", "contract"})

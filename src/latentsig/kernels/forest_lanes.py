@@ -12,7 +12,7 @@ equally often. The hands are played in a random order, since a node's features m
 from typing import Any
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 from numpy.typing import NDArray
 
 from latentsig.kernels.compile import in_place, inlined
@@ -171,7 +171,7 @@ def _deal(state: Any, pool: Array, dealt: int, hands: Array, turns: Array) -> tu
     """Fill the hands from the pool, of which `dealt` features are used up. Returns the generator's state, and that
     number afterwards."""
     tries = hands.shape[1]
-    state = shuffle_part(state, turns, 0, len(turns))
+    state = shuffle_part(state, turns, int64(0), len(turns))
     for turn in turns:
         first = dealt if dealt + tries <= len(pool) else 0
         dealt = first + tries
@@ -215,9 +215,10 @@ def grow(x: Array, targets: Array, seeds: Array, draws: int, min_split: int, scr
     home, weight, _, _, _, splits, parents, children = tables
     state = ~seeds[0]
     step = 0
-    dealt = 0
+    # Typed, or Numba would compile each helper once more for the constant 0.
+    dealt = int64(0)
     planted = 0
-    count = 0
+    count = int64(0)
     while True:
         # Each lane has a stack of the nodes that wait to be split, and takes the top one.
         busy = 0
@@ -246,7 +247,7 @@ def grow(x: Array, targets: Array, seeds: Array, draws: int, min_split: int, scr
             if heights[lane] == 0:
                 continue
             height = heights[lane] - 1
-            node = waiting[lane, height]
+            node = int64(waiting[lane, height])
             _set_leaf(node, parents, lane, forest)
             if splits[_GAIN, lane] > 0 and _can_split(parents, lane, min_split):
                 feature[node] = features[uint64(splits[_ATTEMPT, lane])]
@@ -288,5 +289,9 @@ def make_scratch(x: Array, outputs: int, draws: int, tries: int) -> tuple[Any, .
 
     waiting = np.empty((LANES, draws + 1), np.uint32)
     waiting_labels = np.empty((LANES, draws + 1), np.float32)
-    deck = np.arange(features, dtype=np.uint32), np.empty((_HANDS, tries), np.uint32), np.arange(_HANDS)
+    deck = (
+        np.arange(features, dtype=np.uint32),
+        np.empty((_HANDS, tries), np.uint32),
+        np.arange(_HANDS, dtype=np.uint32),
+    )
     return ordered, tables, deck, waiting, waiting_labels, np.zeros(LANES, np.int64)

@@ -229,7 +229,7 @@ def _sort_by_bits(order: Array, rank: Array, node: Array, words: Array, ordered:
             word &= word - _ONE
 
 
-@in_place
+@inlined
 def _best_by_walking(x: Array, features: Array, node: Array, packed: Array, total: int, walk: Any) -> Any:
     """The same for a large node, from running sums over its sorted members."""
     order, rank, is_member, words, ordered, sums, gains = walk

@@ -89,7 +89,7 @@ def score_nested(keys: Array, shift: int, sizes: Array, weights: Array, out: Arr
                 arrivals[kept] = arrivals[i]
                 kept += np.uint64(arrivals[i] < sizes[s])
             count = sizes[s]
-            high, low = _extremes(places, 0, count, weights)
+            high, low = _extremes(places, np.int64(0), count, weights)
             out[s, row] = high if high > -low else low
 
 
@@ -125,7 +125,7 @@ def _moments(edges: Array, levels: Array, t: float, c: float, bonus: float, alph
     return cumulant, count, mean, v00, v01, v11, hits, mass
 
 
-@kernel
+@inlined
 def _log_last_passage(edges: Array, levels: Array, k: int, score: float, t: float, state: Array) -> float:
     """The log density of the running sum last falling through `score` at place t.
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import float32, uint32
+from numba import float32, int64, uint32
 from numpy.typing import NDArray
 
-from latentsig.kernels.compile import inlined, kernel
+from latentsig.kernels.compile import in_place, inlined
 from latentsig.kernels.draws import below, draw_bag, shuffle_part
 
 Array = NDArray[Any]
@@ -40,11 +40,11 @@ def _out_of_bag(state: Any, weight: Array, most: int, outside: Array) -> tuple[A
         outside[count] = sample
         count += weight[sample] == 0
     if count > most:
-        state = shuffle_part(state, outside[:count], 0, most)
+        state = shuffle_part(state, outside[:count], int64(0), most)
     return state, min(count, most)
 
 
-@kernel
+@in_place
 def add_importance(
     x: Array,
     targets: Array,
@@ -55,6 +55,7 @@ def add_importance(
     threshold: Array,
     left: Array,
     value: Array,
+    scratch: Any,
     out: Array,
 ) -> None:
     """Add to `out` each tree's rise in out-of-bag squared error when a feature is taken from a random other sample.
@@ -62,12 +63,7 @@ def add_importance(
     `x` is features x samples. Only the features on a sample's own path can move it, so only those are tried. A tree is
     scored on at most `draws` of its out-of-bag samples.
     """
-    features, n = x.shape
-    weight = np.empty(n, np.int32)
-    outside = np.empty(n + 1, np.uint32)
-    path = np.empty(n + 1, np.uint32)
-    seen = np.empty(features, np.uint32)
-    seen[:] = 0
+    weight, outside, path, seen = scratch
     visit = uint32(0)
     for tree in range(len(seeds)):
         state, count = _out_of_bag(draw_bag(seeds[tree], draws, weight), weight, draws, outside)
@@ -92,3 +88,10 @@ def add_importance(
                     source = donor if feature[node] == swapped else sample
                     node = uint32(left[node] + uint32(x[feature[node], source] > threshold[node]))
                 out[swapped] += (_loss(value, node, targets, sample) - loss) / count
+
+
+def make_scratch(x: Array) -> tuple[Array, ...]:
+    """For one call of `add_importance`."""
+    features, samples = x.shape
+    outside, path = np.empty((2, samples + 1), np.uint32)
+    return np.empty(samples, np.int32), outside, path, np.zeros(features, np.uint32)

@@ -85,12 +85,13 @@ def permutation_importance(x: Array, targets: Array, growth: Growth, seed: int) 
     With one 0/1 target and pure leaves this is the fall in accuracy. Trees are grown in batches and dropped once
     scored.
     """
-    from latentsig.kernels.importance import add_importance
+    from latentsig.kernels.importance import add_importance, make_scratch
 
     grower = _Grower(x, targets, growth)
     seeds = _tree_seeds(seed, growth.trees)
     total = np.zeros(x.shape[1])
     for batch in blocks(growth.trees, 8 * grower.draws):
         forest = grower.grow(seeds[batch])
-        add_importance(grower.columns, grower.targets, seeds[batch], grower.draws, *forest.arrays, total)
+        scratch = make_scratch(grower.columns)
+        add_importance(grower.columns, grower.targets, seeds[batch], grower.draws, *forest.arrays, scratch, total)
     return total / growth.trees
