@@ -40,7 +40,7 @@ bench-commands: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks.commands
 
 peers: $(VENV)/.installed
-	$(BIN)/pip install -q "gseapy>=1.3" torch==2.13.0
+	$(BIN)/pip install -q "gseapy>=1.3" torch==2.13.0 typer  # release 0.1.0, the yardstick of one row, needs Typer
 	Rscript -e 'library(ranger); library(limma); library(glmnet)' >/dev/null 2>&1 || \
 		{ apt-get update && apt-get install -y --no-install-recommends r-cran-ranger r-bioc-limma r-cran-glmnet; }
 

@@ -1,6 +1,6 @@
 """Time and memory of every command on simulated and real cohorts, report included.
 
-Usage: python -m benchmarks.commands [usual] [large] [real] [cohorts]
+Usage: python -m benchmarks.commands [usual] [large] [streamed] [real] [cohorts]
 """
 
 import json
@@ -21,7 +21,9 @@ from latentsig.io.output.writers import write_table
 
 def write_cohort(folder, samples, genes, ending=".tsv"):
     matrix, table = simulate.cohort(samples, genes, effect=0.5)
-    matrix.index = pd.Index(gencode_genes().query("biotype in ['protein_coding', 'lncRNA']").index[:genes], name="gene")
+    known = gencode_genes()
+    usual_ones = known.query("biotype in ['protein_coding', 'lncRNA']")
+    matrix.index = pd.Index((usual_ones if genes <= len(usual_ones) else known).index[:genes], name="gene")
     path = folder / f"{samples}{ending}"
     sheet = folder / f"{samples}.samples.tsv"
     write_table(table, sheet)
@@ -90,20 +92,27 @@ def usual(folder):
 
 
 def large(folder):
-    for samples in (500, 5000):
-        expression, sheet = write_cohort(folder, samples, 20_000)
+    """Ten times the usual samples, and every annotated gene."""
+    for samples, genes in ((500, 20_000), (100, 60_000), (5000, 20_000)):
+        expression, sheet = write_cohort(folder, samples, genes)
         on_cohort = [expression, "--samples", sheet]
         jobs = {
-            "inspect": on_cohort,
-            "differential": [*on_cohort, "--outcome=status"],
-            "trend": [*on_cohort, "--stage=stage"],
-            "discover": [*on_cohort, "--outcome=status"],
-            "predict": [folder / "discover", expression],
+            "inspect": ["inspect", *on_cohort],
+            "differential": ["differential", *on_cohort, "--outcome=status"],
+            "trend": ["trend", *on_cohort, "--stage=stage"],
+            "embed": ["embed", *on_cohort],
+            "discover": ["discover", *on_cohort, "--outcome=status"],
+            "predict": ["predict", folder / "discover", expression],
         }
+        if samples < 5000:
+            jobs["survival"] = ["discover", *on_cohort, "--outcome=days", "--event=died", "--covariates=age,type"]
         for name, words in jobs.items():
-            seconds, memory = process("-m", "latentsig", name, *words, "--out", folder / name, "--force", "--quiet")
-            print(f"{name}, {samples:,} x 20,000: {seconds:.0f} s, {memory:.2f} GB", flush=True)
-    for samples, ending in ((5000, ".h5ad"), (50_000, ".h5ad"), (50_000, ".parquet")):
+            seconds, memory = process("-m", "latentsig", *words, "--out", folder / name, "--force", "--quiet")
+            print(f"{name}, {samples:,} x {genes:,}: {seconds:.0f} s, {memory:.2f} GB", flush=True)
+
+
+def streamed(folder):
+    for samples, ending in ((50_000, ".h5ad"), (50_000, ".parquet")):
         expression, _ = write_cohort(folder, samples, 20_000, ending)
         seconds, memory = command("embed", expression)
         expression.unlink()
@@ -166,7 +175,7 @@ def real(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (usual, large, real, cohorts)}
+    parts = {part.__name__: part for part in (usual, large, streamed, real, cohorts)}
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as name:
             parts[part](Path(name))

@@ -192,6 +192,7 @@ ROWS = {
     "autoencoder-2": (2, published_autoencoder, False),
     "vae": (1, vae, False),
     "discover": (2, whole_commands.discover, True),
+    "discover-large": (2, whole_commands.discover_large, False),
     "cohorts": (2, whole_commands.discover_across, True),
     "differential": (2, whole_commands.differential, True),
     "predict": (2, whole_commands.predict, True),

@@ -11,8 +11,10 @@ import pandas as pd
 
 import latentsig
 from benchmarks.cohorts import DATA, TUNED_ON
+from benchmarks.commands import write_cohort
 from benchmarks.measure import command, once, scikit_forest, show, timed, two_classes
 
+FIRST_RELEASE = "9c6b4d4"
 LEUKAEMIA = TUNED_ON["leukaemia"]
 OPTIONS = ["--samples", LEUKAEMIA.files[1], *(f"--{name}={value}" for name, value in LEUKAEMIA.options.items())]
 
@@ -36,6 +38,19 @@ def discover():
     with tempfile.TemporaryDirectory() as empty:
         cold, _ = command(*words, NUMBA_CACHE_DIR=empty)
     show("Its first run", cold, "1.5 warm runs", 1.5 * warm, 1, "nothing compiled")
+
+
+def discover_large():
+    """Beside release 0.1.0, from the repository's history."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        source = subprocess.check_output(["git", "archive", FIRST_RELEASE, "src"], cwd=Path(__file__).parents[1])
+        subprocess.run(["tar", "-x", "-C", folder], input=source, check=True)
+        expression, samples = write_cohort(folder, 5000, 20_000)
+        words = ["discover", expression, "--samples", samples, "--outcome=status"]
+        ours, memory = command(*words)
+        theirs, _ = command(*words, PYTHONPATH=str(folder / "src"))
+    show("Whole discover, 5,000 x 20,000", ours, "release 0.1.0", theirs, 2, f"{memory:.2f} GB")
 
 
 def discover_across():

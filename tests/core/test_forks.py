@@ -39,7 +39,7 @@ with forking_allowed():
     try:
         values, makers = zip(*Runner().map(globals()[sys.argv[1]], 100, range(5), "", 150, mostly_python=True))
         print(values, len(set(makers) - {os.getpid()}), told[-1])
-    except (InputError, OSError) as error:
+    except InputError as error:
         print(type(error).__name__, error)
 """
 
@@ -49,13 +49,14 @@ with forking_allowed():
     [
         ("square", "(100, 101, 104, 109, 116) 2 (155, 155)"),
         ("refuse", "InputError Fold 1 is bad."),
-        ("die", "ChildProcessError a worker process was killed, perhaps for lack of memory"),
+        ("die", "InputError A worker process was killed, perhaps for lack of memory."),
     ],
 )
 def test_results_come_in_order_and_a_failure_ends_every_worker(work, printed):
     """A worker that lived on would hold the pipe open."""
     done = subprocess.run([sys.executable, "-c", SCRIPT, work], capture_output=True, text=True, timeout=60)
-    assert (done.stdout.strip(), done.stderr) == (printed, "")
+    assert done.stdout.startswith(printed)
+    assert not done.stderr
 
 
 def test_workers_end_when_their_parent_is_killed():

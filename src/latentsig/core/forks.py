@@ -14,6 +14,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.core.errors import InputError
+
 Reached = Callable[[int], None]
 # Takes what to tell of its steps, and a task.
 Work = Callable[[Reached, Any], Any]
@@ -82,7 +84,9 @@ def _receive(pipe: Any) -> _Message:
     try:
         message: _Message = pipe.recv()
     except (EOFError, ConnectionError):
-        raise ChildProcessError("a worker process was killed, perhaps for lack of memory") from None
+        raise InputError(
+            "A worker process was killed, perhaps for lack of memory. Lower --threads, or use a machine with more."
+        ) from None
     if message.error is not None:
         raise message.error
     return message

@@ -1,4 +1,4 @@
-"""The one decorator that compiles kernels.
+"""The decorators that compile kernels.
 
 Numba fingerprints only a kernel's own file. Keep compiled callees and constants beside their caller, and touch every
 kernel file when the options here change, or `draws` or `lanes`, which the forest's kernels share.
@@ -20,13 +20,15 @@ def _warn_once() -> None:
     )
 
 
+_jit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+
 def _compile(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    jit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     try:
-        return jit(cache=True)(function)
+        return _jit(cache=True, **options)(function)
     except RuntimeError:
         _warn_once()
-        return jit(function)
+        return _jit(**options)(function)
 
 
 kernel = _compile
@@ -35,8 +37,9 @@ kernel = _compile
 # work. The option is private to Numba, whose version therefore has an upper bound.
 in_place = partial(_compile, _nrt=False)
 
-# For helpers in hot loops. Python cannot call them: their wrappers would take longer to compile than they do.
-inlined = partial(in_place, forceinline=True, no_cpython_wrapper=True)
+# For helpers in hot loops, which make no array either. They are cached as part of their callers. Python cannot call
+# them, since the wrappers for that would take longer to compile than they do.
+inlined: Callable[..., Any] = _jit(_nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 # Lets sums vectorise. The order of a sum then depends on the processor, never on the thread count.
 vector_kernel = partial(_compile, fastmath={"reassoc", "contract"})

@@ -15,7 +15,7 @@ from latentsig.core.cohort import Trait
 from latentsig.core.errors import InputError, naming_cohort
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
-from latentsig.core.recipe import PreprocessSettings
+from latentsig.core.recipe import PreprocessSettings, Recipe
 
 # Numbers whose SDs differ by this factor are probably in different units.
 _UNLIKE_SPREAD = 5
@@ -33,6 +33,21 @@ class Family:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(member.name for member in self.members)
+
+
+def require_poolable(recipe: Recipe) -> None:
+    if not recipe.preprocess.standardise or recipe.preprocess.fit_on_all or recipe.evaluation.paper_style:
+        raise InputError(
+            "--cohorts standardises each cohort's genes and refits everything without the cohort left out, and this"
+            " recipe does not. The published recipe is for one cohort; use the default one."
+        )
+
+
+def confounded_in_all(inseparable: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+    """From each cohort's columns that determine the outcome: all of them, unless some cohort has none."""
+    if not all(inseparable):
+        return ()
+    return tuple(dict.fromkeys(column for own in inseparable for column in own))
 
 
 def _caution_units(members: Sequence[Member], outcomes: Sequence[Trait], journal: Journal) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from latentsig.analysis.cohorts.family import Family
+from latentsig.analysis.cohorts.family import Family, confounded_in_all
 from latentsig.analysis.cohorts.members import Member, for_each, stacked_outcome
 from latentsig.analysis.cohorts.meta import CohortEffects, GenePooling, meta_analysis
 from latentsig.analysis.common.linear_model import gene_model
@@ -67,7 +67,6 @@ def differential_across(
     ]
     changes, means = np.nansum(np.array(pairs) * meta.pooled.weights[:, None], axis=0)
     table = meta.tested.assign(log2fc=changes, t=meta.pooled.z, p=meta.table["p"], q=meta.table["q"], mean=means)
-    confounded = all(part.inseparable for part in parts)
     return Differential(
         differential=table.loc[meta.table.index].reset_index(drop=True),
         outcome=levels,
@@ -75,7 +74,7 @@ def differential_across(
         method="DerSimonian and Laird's random-effects meta-analysis of Hedges' g",
         adjusted_for=tuple(dict.fromkeys(column for part in parts for column in part.adjusted_for)),
         levelled=False,
-        confounded_by=tuple(dict.fromkeys(column for part in parts for column in part.inseparable if confounded)),
+        confounded_by=confounded_in_all([part.inseparable for part in parts]),
         pooling=GenePooling(meta, family.overlap, forests),
         expression=None,
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from latentsig.analysis.cohorts.family import Family
+from latentsig.analysis.cohorts.family import Family, confounded_in_all
 from latentsig.analysis.cohorts.meta import GenePooling
 from latentsig.analysis.common.linear_model import Comparison
 from latentsig.analysis.discover.formula.export import formula_table, worked_example
@@ -64,8 +64,8 @@ def _trends(
     tables = tabulate(cohort, stage, tested, calls, biotypes, recipe)
     order = GeneOrder.of(tested, allowed)
     scorer = fit_final_scorer(samples, order, tables.called, recipe, device)
-    inseparable = tuple(dict.fromkeys(column for own in comparisons for column in own.inseparable))
-    confounded = all(own.inseparable for own in comparisons)
+    confounded_by = confounded_in_all([own.inseparable for own in comparisons])
+    confounded = bool(confounded_by)
     alpha = recipe.trend.alpha
     verdict = _verdict(validation.p if validation else None, confounded, alpha)
 
@@ -84,7 +84,7 @@ def _trends(
         paired=tested.paired,
         adjusted_for=tuple(dict.fromkeys(column for own in comparisons for column in own.adjusted_for)),
         levelled=tested.levelled,
-        confounded_by=inseparable if confounded else (),
+        confounded_by=confounded_by,
         profiles=tables.profiles,
         heatmap=stage_heatmap(samples, scorer, tables.headline),
         expression=normalised_values(cohort, stage, samples.normaliser, samples.x, listed[listed >= 0]),

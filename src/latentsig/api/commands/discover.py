@@ -111,12 +111,12 @@ def discover(
         latentsig discover expr.tsv --samples s.csv --outcome os_days --event os_event
         latentsig discover --cohorts cohorts.tsv --outcome severity --levels mild,severe
     """
+    from latentsig.analysis.cohorts.family import require_poolable
     from latentsig.analysis.cohorts.members import gather_journals
     from latentsig.analysis.common.inputs import NamedColumns, other_columns, patient_outcome
     from latentsig.analysis.discover import run as workflow
     from latentsig.analysis.discover.inputs import Brief, question_of
     from latentsig.analysis.discover.interpretation import Knowledge
-    from latentsig.analysis.discover.pooled.design import require_poolable
     from latentsig.analysis.evidence.inputs import ClinicalUse
     from latentsig.api.cohorts import CohortSet
     from latentsig.api.inputs import CohortSource, read_platforms

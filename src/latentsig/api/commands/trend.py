@@ -112,10 +112,10 @@ def trend(
 
         latentsig trend expr.tsv --samples s.csv --stage stage --levels normal,I,II,III
     """
+    from latentsig.analysis.cohorts.family import require_poolable
     from latentsig.analysis.cohorts.members import gather_journals
     from latentsig.analysis.common.inputs import NamedColumns
     from latentsig.analysis.differential.inputs import comparison_of
-    from latentsig.analysis.discover.pooled.design import require_poolable
     from latentsig.analysis.predict.inputs import outcome_for
     from latentsig.analysis.trend import run as workflow
     from latentsig.analysis.trend.inputs import TrendBrief, check_count, check_order, check_stages, genome_of

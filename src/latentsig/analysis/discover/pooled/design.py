@@ -22,7 +22,7 @@ from latentsig.analysis.discover.pooled.study import PooledStudy, as_read
 from latentsig.analysis.discover.tables.compared import apply_published
 from latentsig.core.arrays import Array
 from latentsig.core.cohort import Cohort, Trait
-from latentsig.core.errors import InputError, examples
+from latentsig.core.errors import examples
 from latentsig.core.journal import Journal
 from latentsig.core.parallel import Runner
 from latentsig.core.recipe import PreprocessSettings, Recipe
@@ -89,14 +89,6 @@ def _checked_columns(parts: Sequence[_Screened], question: Question) -> tuple[li
     named = [*question.covariates, *([nested(question.batch, cohorts)] if question.batch else [])]
     unasked = [nested(column, cohorts) if column.role == "technical" else column for column in question.others]
     return named, unasked + stacked_measures([part.measured for part in parts], np.bincount(cohorts).tolist())
-
-
-def require_poolable(recipe: Recipe) -> None:
-    if not recipe.preprocess.standardise or recipe.preprocess.fit_on_all or recipe.evaluation.paper_style:
-        raise InputError(
-            "--cohorts standardises each cohort's genes and refits everything without the cohort left out, and this"
-            " recipe does not. The published recipe is for one cohort; use the default one."
-        )
 
 
 @dataclass(frozen=True)
