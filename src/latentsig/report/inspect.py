@@ -49,7 +49,7 @@ def inspect_page(found: Inspection) -> Page:
     ]
     return Page(
         headline=f"{count(found.sample_count, 'sample')} and {count(found.gene_count, 'gene')}",
-        answer=f"The file was read as {found.format}, with genes in {gene_axis}.",
+        answer=f'The format was recognised as "{found.format}", with genes in {gene_axis}.',
         tone="plain",
         facts=[
             ("Scale", found.scale),

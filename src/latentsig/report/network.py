@@ -71,7 +71,8 @@ def _filtering(applied: EdgeFilter | None) -> str:
 def network_methods(recipe: Recipe, found: Neighbourhood) -> str:
     return (
         f"{_filtering(found.edge_filter)} Edges among the genes were compared with those among "
-        f"{recipe.network.random_sets:,} random lists matched on degree."
+        f"{recipe.network.random_sets:,} random lists matched on degree, whose counts were adjusted for the "
+        "differences in degree that remained."
     )
 
 

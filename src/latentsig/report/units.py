@@ -34,7 +34,7 @@ def unit_sets_text(found: Associations) -> str:
             if members := found.beyond(trait.name, sign):
                 sets.append(f"{direction} with {trait.name}: {', '.join(members)}")
     if not sets:
-        return f"No unit passes a correlation of {found.threshold:g}."
+        return f"No unit has a correlation beyond {found.threshold:g} with a trait."
     return f"Units beyond a correlation of {found.threshold:g}, {'; '.join(sets)}."
 
 

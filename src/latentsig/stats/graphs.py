@@ -47,6 +47,23 @@ def edges_within(graph: csr_array, sets: Array) -> Array:
     return ((member @ graph) * member).sum(axis=1) / 2
 
 
+def edges_at_degrees(graph: csr_array, sets: Array, like: Array) -> Array:
+    """The number of edges among each row's nodes, had they the degrees of the nodes in `like`. Hubs have no equals to
+    be matched with.
+
+    Expected edges go as the sum of products of degrees over pairs (Chung and Lu 2002). Each row's departure from its
+    own expectation is carried over on the scale of a Poisson count.
+    """
+    degrees = np.diff(graph.indptr).astype(np.float64)[np.vstack([like, sets])]
+    products = np.maximum(degrees.sum(axis=1) ** 2 - (degrees**2).sum(axis=1), 1)
+    wanted = products[0]
+    own = products[1:]
+    edges = edges_within(graph, sets)
+    rate = edges.sum() / own.sum()
+    moved = rate * wanted + (edges - rate * own) * np.sqrt(wanted / own)
+    return np.clip(moved.round(), 0, len(like) * (len(like) - 1) / 2)
+
+
 def grid_layout(nodes: int, edges: Array, seed: int) -> Array:
     """Places on a staggered grid, one node a cell so that labels cannot overlap, swapped until edges are short."""
     columns = min(_GRID_COLUMNS, int(np.ceil(np.sqrt(_CELLS_A_NODE * nodes))))

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import latentsig
 
@@ -19,3 +20,14 @@ def test_a_clique_is_interconnected_and_more_central(tmp_path):
     assert found.comparison.set_index("measure").loc["degree", "p"] < 0.001
     graph = ElementTree.parse(tmp_path / "out" / "network.graphml")
     assert (len(graph.findall(".//{*}node")), len(graph.findall(".//{*}edge"))) == (len(found.nodes), len(found.edges))
+
+
+def test_hubs_are_not_interconnected_merely_by_being_hubs():
+    """No other genes have their degrees, so plain matching would call every such list a module."""
+    popularity = np.arange(3, 1003) ** -0.5
+    for seed in range(5):
+        pairs = np.random.default_rng(seed).choice(GENES, (4000, 2), p=popularity / popularity.sum())
+        found = latentsig.network(GENES[:25], edges=pd.DataFrame(pairs, columns=["gene1", "gene2"]))
+        hubs = found.interconnection["genes"]
+        assert hubs.p > 0.05
+        assert hubs.expected == pytest.approx(hubs.edges, rel=0.35)

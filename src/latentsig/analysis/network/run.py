@@ -15,7 +15,7 @@ from latentsig.core.recipe import Recipe
 from latentsig.core.seeds import generator
 from latentsig.io.knowledge.links import EDGE_FILTER
 from latentsig.stats.basics import exceedance
-from latentsig.stats.graphs import adjacency, centralities, edges_within
+from latentsig.stats.graphs import adjacency, centralities, edges_at_degrees, edges_within
 from latentsig.stats.resampling import matched_panels
 
 SHELL = "first shell"
@@ -28,7 +28,7 @@ def _interconnection(
     degree = np.diff(graph.indptr)[pool] + random.random(len(pool))
     panels = pool[matched_panels(degree, degree, pool.searchsorted(genes), draws, random)]
     observed = edges_within(graph, genes[None])[0]
-    null = edges_within(graph, panels)
+    null = edges_at_degrees(graph, panels, genes)
     return Interconnection(len(genes), int(observed), float(null.mean()), exceedance(observed, null), null)
 
 
