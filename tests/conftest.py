@@ -1,3 +1,4 @@
+import gc
 import signal
 from pathlib import Path
 
@@ -14,6 +15,9 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=120, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+# As the command line does. The collector would otherwise scan the libraries' objects again and again.
+gc.set_threshold(200_000)
 
 # A shell starts background jobs with Ctrl-C ignored, and the tests of interrupts would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -157,9 +157,9 @@ def test_the_livers_progressive_genes_replicate():
 
 def test_fibrosis_models_carry_over_to_a_second_cohort():
     task = TUNED_ON["fibrosis"]
-    staged = latentsig.trend(
-        *task.files, stage="fibrosis", levels="F0,F1,F2,F3,F4", validate=SECOND[0], validate_samples=SECOND[1]
-    )
+    recipe = latentsig.load_recipe().changed({"evaluation.random_panels": 0})
+    second = {"validate": SECOND[0], "validate_samples": SECOND[1]}
+    staged = latentsig.trend(*task.files, stage="fibrosis", levels="F0,F1,F2,F3,F4", **second, recipe=recipe)
     assert staged.counts["progressive"] >= 300 and staged.external.validation.performance.value >= 0.45
     model = latentsig.discover(*task.files, **task.options, repeats=1, permutations=0, random_panels=0).model
     with pytest.raises(latentsig.InputError, match="--adapt"):

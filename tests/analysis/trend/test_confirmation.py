@@ -115,7 +115,8 @@ def test_slopes_are_pooled_over_cohorts_that_lack_stages(family, tmp_path):
     rising = pooled.trends.set_index("gene").loc[sorted(true)[::2]]
     assert rising["slope"].mean() == pytest.approx(0.9 * 0.8, abs=0.1)
     assert rising["net_lfc"].mean() == pytest.approx(0.9 * 2.5, abs=0.3)
-    scores = latentsig.predict(tmp_path / "out", *simulate.family(6, 40, effect=0.9)["lab05"], outcome="stage")
+    other = simulate.family(6, 40, effect=0.9)["lab05"]
+    scores = latentsig.predict(tmp_path / "out", *other, outcome="stage", random_panels=0)
     assert scores.scored_by == "formula" and scores.validation.performance.value > 0.6
 
 
