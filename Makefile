@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench bench-accuracy bench-transfer bench-units bench-calibration bench-commands peers check-install
+.PHONY: demo test test-examples lint bench bench-accuracy bench-transfer bench-units bench-calibration bench-commands peers check-install
 
 demo: $(VENV)/.installed
 	$(BIN)/latentsig demo --out demo --force
@@ -10,7 +10,10 @@ demo: $(VENV)/.installed
 # Many tests start the program afresh, and would each compile its source.
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder -m "not examples"
+
+test-examples: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -m examples tests/test_docs.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

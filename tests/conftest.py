@@ -35,8 +35,8 @@ QUICK = {
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.name not in ("test_docs.py", "test_real_data.py"))
+    """The longest file goes first, so that no worker is left alone with it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_real_data.py")
 
 
 def pytest_runtest_setup(item):

@@ -38,6 +38,7 @@ def folder(tmp_path_factory):
     return path
 
 
+@pytest.mark.examples
 def test_the_demo_and_tutorial_find_what_they_promise(folder):
     for result in ("demo", "msi"):
         assert json.loads((folder / result / "summary.json").read_text())["verdict"] == "signature"
@@ -51,6 +52,7 @@ def test_the_demo_and_tutorial_find_what_they_promise(folder):
     assert patient["scored_by"] == "formula" and patient["formula"] == pytest.approx(among_others["formula"], abs=1e-3)
 
 
+@pytest.mark.examples
 @pytest.mark.parametrize(("language", "program"), [("sh", ["bash", "-ec"]), ("python", [sys.executable, "-c"])])
 def test_the_other_examples_run(language, program, folder):
     run(folder, *program, "\n".join(examples(page, language) for page in PAGES if page.name != "tutorial.md"))
