@@ -249,7 +249,9 @@ def grow(x: Array, targets: Array, seeds: Array, draws: int, min_split: int, scr
             height = heights[lane] - 1
             node = int64(waiting[lane, height])
             _set_leaf(node, parents, lane, forest)
-            if splits[_GAIN, lane] > 0 and _can_split(parents, lane, min_split):
+            # Only a NaN could leave the right side empty, but the tree would then outgrow its arrays.
+            is_cut = splits[_GAIN, lane] > 0 and children[1, _TOTAL, lane] > 0
+            if is_cut and _can_split(parents, lane, min_split):
                 feature[node] = features[uint64(splits[_ATTEMPT, lane])]
                 threshold[node] = midway(splits[_LOW, lane], splits[_HIGH, lane])
                 left[node] = count
