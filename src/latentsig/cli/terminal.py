@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import click
 
 import latentsig
+from latentsig.core.context import setting
 from latentsig.core.forks import forking_allowed
 from latentsig.core.phrases import count
 from latentsig.plots.painter import second_process
@@ -51,11 +52,10 @@ def _progress(command: str, quiet: bool) -> Iterator[None]:
                 tasks[label] = bars.add_task(label)
             bars.update(tasks[label], completed=done, total=total, visible=done < total)
 
-        token = listener.set(advance)
         try:
-            yield
+            with setting(listener, advance):
+                yield
         finally:
-            listener.reset(token)
             bars.remove_task(overall)
 
 

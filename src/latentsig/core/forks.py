@@ -8,12 +8,13 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from latentsig.core.context import setting
 from latentsig.core.errors import InputError
 
 Reached = Callable[[int], None]
@@ -26,13 +27,8 @@ _STEPS_A_MESSAGE = 50
 _is_allowed: ContextVar[bool] = ContextVar("forking", default=False)
 
 
-@contextmanager
-def forking_allowed() -> Iterator[None]:
-    token = _is_allowed.set(True)
-    try:
-        yield
-    finally:
-        _is_allowed.reset(token)
+def forking_allowed() -> AbstractContextManager[None]:
+    return setting(_is_allowed, True)
 
 
 def can_fork() -> bool:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from latentsig.core.context import setting
 from latentsig.core.errors import InputError, choose
 from latentsig.core.forks import can_fork, in_forks
 
@@ -30,21 +31,12 @@ _reading_threads: ContextVar[int] = ContextVar("reading_threads", default=2)
 
 
 @contextmanager
-def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
-
-
-@contextmanager
 def within(threads: int | None) -> Iterator[None]:
     """Hold a run to so many threads. BLAS gets one whatever they are, since its sums depend on how work is split."""
     with (
         threadpool_limits(1, "blas"),
-        _setting(thread_limit, threads),
-        _setting(_reading_threads, min(threads or 2, 2)),
+        setting(thread_limit, threads),
+        setting(_reading_threads, min(threads or 2, 2)),
     ):
         yield
 
@@ -59,7 +51,7 @@ def checkpoint(steps: int = 0) -> None:
 def _as_task(
     threads: int | None, function: Callable[..., _Result], shared: Any, reached: Callable[[int], None], task: Any
 ) -> _Result:
-    with _setting(_on_checkpoint, reached), _setting(thread_limit, threads), _setting(_reading_threads, 1):
+    with setting(_on_checkpoint, reached), setting(thread_limit, threads), setting(_reading_threads, 1):
         return function(shared, task)
 
 

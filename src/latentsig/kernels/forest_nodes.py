@@ -7,6 +7,7 @@ of ranks that were computed once a forest. Indices are unsigned so that none pay
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from math import ceil, inf, sqrt
 from typing import Any
 
@@ -20,6 +21,7 @@ from numpy.typing import NDArray
 
 from latentsig.kernels.compile import in_place, inlined
 from latentsig.kernels.draws import below, midway, shuffle_part
+from latentsig.kernels.lanes import broadcast
 
 Array = NDArray[Any]
 
@@ -78,10 +80,7 @@ def _draw_bag(state: Any, draws: int, weight: Array, members: Array) -> tuple[An
     return state, size
 
 
-def _broadcast(code: Any, scalar: Any) -> Any:
-    """Emit a vector with `scalar` in every lane."""
-    vector = ir.VectorType(scalar.type, LANES)(ir.Undefined)
-    return code.shuffle_vector(code.insert_element(vector, scalar, _INT32(0)), vector, _integers(0))
+_broadcast = partial(broadcast, lanes=LANES)
 
 
 def _integers(value: int) -> Any:

@@ -22,19 +22,19 @@ _FLOAT_BYTES = 4
 
 
 class _VectorType(types.Type):
-    def __init__(self, name: str, bits: Any) -> None:
+    def __init__(self, name: str, layout: Any) -> None:
         super().__init__(name)
-        self.bits = bits
+        self.layout = layout
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _VectorType) -> None:
-        super().__init__(manager, vector, _FLOATS if vector.bits == 32 else ir.VectorType(ir.IntType(1), LANES))
+        super().__init__(manager, vector, vector.layout)
 
 
-_floats = _VectorType("float lanes", 32)
-_flags = _VectorType("flag lanes", 1)
+_floats = _VectorType("float lanes", _FLOATS)
+_flags = _VectorType("flag lanes", ir.VectorType(ir.IntType(1), LANES))
 
 
 def _define(operation: Callable[..., Any], operands: Any, result: Any, emit: Callable[..., Any]) -> None:
@@ -55,6 +55,13 @@ _define(operator.gt, _floats, _flags, lambda code, first, second: code.fcmp_orde
 _define(operator.eq, _floats, _flags, lambda code, first, second: code.fcmp_ordered("==", first, second))
 
 
+def broadcast(code: Any, scalar: Any, lanes: int) -> Any:
+    """Emit a vector with `scalar` in every lane."""
+    vector = ir.VectorType(scalar.type, lanes)(ir.Undefined)
+    from_first = ir.VectorType(_INT32, lanes)([0] * lanes)
+    return code.shuffle_vector(code.insert_element(vector, scalar, _INT32(0)), vector, from_first)
+
+
 def _address(context: Any, code: Any, kind: Any, table: Any, row: Any) -> Any:
     """Emit the address of a row."""
     held = context.make_array(kind)(context, code, table)
@@ -68,8 +75,7 @@ def spread(_context: Any, _number: Any) -> Any:
     """One number in every lane."""
 
     def build(_context: Any, code: Any, _signature: Any, args: Any) -> Any:
-        first = code.insert_element(_FLOATS(ir.Undefined), args[0], _INT32(0))
-        return code.shuffle_vector(first, first, ir.VectorType(_INT32, LANES)([0] * LANES))
+        return broadcast(code, args[0], LANES)
 
     return _floats(float32), build
 

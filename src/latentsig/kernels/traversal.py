@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-
-# A vector tests one node on so many samples in the time in which one sample takes a step.
-_SAMPLES_A_STEP = 16
+# From so many samples up, all are tested at each of a tree's top nodes, of which at most so many are taken.
+_MANY_SAMPLES = 16
 _MOST_SHARED = 512
 
 
@@ -24,7 +23,7 @@ def predict(x: Array, roots: Array, feature: Array, threshold: Array, left: Arra
     samples = x.shape[1]
     at = np.empty(samples, np.uint32)
     queue = np.empty(2 * _MOST_SHARED + 1, np.uint32)
-    shared = _MOST_SHARED if samples >= _SAMPLES_A_STEP else 0
+    shared = _MOST_SHARED if samples >= _MANY_SAMPLES else 0
     for root in roots:
         at[:] = root
         queue[0] = root

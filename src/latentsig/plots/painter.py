@@ -16,6 +16,8 @@ from contextvars import ContextVar
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
+from latentsig.core.context import setting
+
 if TYPE_CHECKING:
     from latentsig.plots.style import Picture
 
@@ -33,11 +35,10 @@ def second_process() -> Iterator[None]:
     # -P keeps files in the working folder from standing in for modules.
     command = [sys.executable, "-P", "-m", __name__]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    token = _painter.set(process)
     try:
-        yield
+        with setting(_painter, process):
+            yield
     finally:
-        _painter.reset(token)
         process.kill()
         process.wait()
 
